@@ -1,0 +1,1 @@
+"""The tables, and the plain records that the layers pass to each other."""

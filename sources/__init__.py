@@ -1,0 +1,1 @@
+"""Clients for YouTube and Google Trends, and readers of users' files."""

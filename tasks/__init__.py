@@ -1,0 +1,1 @@
+"""The Celery app, its thin tasks, the graphs and the beat schedule."""

@@ -1,0 +1,1 @@
+"""Each file is named after its revision: 0001_…, 0002_…"""

@@ -1,0 +1,1 @@
+"""The default ranker: candidates from everywhere, scored by gradient-boosted trees."""

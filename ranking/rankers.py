@@ -1,0 +1,60 @@
+"""What every ranker offers, and how one is chosen."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+from zlib import crc32
+
+from ..schema.errors import InputError
+from ..schema.records import RankingOptions, Suggestion, Trend, TrendMatch, Video
+
+# Raise this when a change to the code changes suggestions or the stored model, so that stores rank again.
+_REVISION = 1
+WEIGHTS_FOLDER = Path(__file__).parent / "learned" / "weights"
+SHORTLIST = 70
+TREND_SHORTLIST = 20
+
+
+class ChannelModel(Protocol):
+    def to_bytes(self) -> bytes: ...
+
+
+class Ranker(Protocol):
+    """A model is only ever given back to the ranker that made it."""
+
+    def train(self, videos: Sequence[Video]) -> ChannelModel: ...
+
+    def read_model(self, blob: bytes) -> ChannelModel: ...
+
+    def keyphrases(self, video: Video, model: Any) -> list[Suggestion]: ...
+
+    def match_trends(
+        self, videos: Sequence[Video], trends: tuple[Trend, ...], model: Any
+    ) -> list[list[TrendMatch]]: ...
+
+
+@cache
+def ranker_version(options: RankingOptions) -> str:
+    """Changes whenever the same input could be ranked differently."""
+    if options.ranker == "learned":
+        checksum = 0
+        for path in sorted(WEIGHTS_FOLDER.glob("*.gz")):
+            checksum = crc32(path.read_bytes(), checksum)
+    else:
+        checksum = crc32(f"{options!r}{_vectors_size(options.word_vectors)}".encode())
+    return f"{options.ranker}-{_REVISION}-{checksum:08x}"
+
+
+def _vectors_size(path: str | None) -> int:
+    try:
+        return Path(path).stat().st_size if path else 0
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); correct TAGTIDE_WORD_VECTORS.") from None
+
+
+@cache
+def load_ranker(options: RankingOptions) -> Ranker:
+    from .paper.ranker import PaperRanker
+
+    return PaperRanker(options)

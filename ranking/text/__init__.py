@@ -1,0 +1,1 @@
+"""Words, phrases and documents as arrays, in any language."""

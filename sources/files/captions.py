@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -17,7 +18,7 @@ Cue = tuple[float, list[str]]
 
 _STAMP = r"(?:\d{1,3}:)?\d\d?:\d\d?[.,]\d{1,3}"
 _TIMING = re.compile(rf"^[ \t]*({_STAMP})[ \t]*(?:-->|,)[ \t]*({_STAMP}).*$", re.MULTILINE)
-_CUE_NUMBER = re.compile(r"^[ \t]*\d+[ \t]*\n+(?=[ \t]*\d+:\d[^\n]{0,20}-->)", re.MULTILINE)
+_CUE_NUMBER = re.compile(r"^[ \t]*\d+[ \t]*\n(?=[ \t]*\d+:\d[^\n]{0,20}-->)", re.MULTILINE)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
 # The transcript panel of the watch page, copied: each line of speech follows its time.
 _COPIED_TIME = re.compile(r"^[ \t]*[\[(]?((?:\d\d?:)?\d\d?:\d\d)(?:[.,]\d{1,3})?[\])]?(?=\s)", re.MULTILINE)
@@ -38,7 +39,7 @@ def read_captions(file: OpenFile) -> Transcript:
     elif _NOT_SPEECH.match(start):
         raise WrongKindError(f"{file.path} is a list of cookies, downloads or links, not captions.")
     else:
-        transcript = _from_text(file, whole_text(file.path, file.text()))
+        transcript = _from_text(file, unicodedata.normalize("NFC", whole_text(file.path, file.text())))
     _check_length(file, transcript.text)
     if not transcript.text:
         raise WrongKindError(f"{file.path} holds no speech; give a file with captions in it.")
@@ -80,9 +81,15 @@ def _timed_cues(text: str) -> list[Cue]:
     """SRT and SBV differ from WebVTT only in their timing lines, so its parser reads all three."""
     from webvtt import vtt
 
+    if text.count("\n") <= 2 * text.count("\n\n") + 1:  # every line end was doubled on its way from Windows
+        text = text.replace("\n\n", "\n")
     text = _TIMING.sub(_as_vtt_timing, _CUE_NUMBER.sub("", text))
     captions = vtt.parse(["WEBVTT", "", *text.split("\n")]).captions
-    return [(_seconds(cue.start), list(filter(None, map(str.strip, cue.lines)))) for cue in captions]
+    return [(_seconds(cue.start), [line for line in map(_respaced, cue.lines) if line]) for cue in captions]
+
+
+def _respaced(line: str) -> str:
+    return line.replace("\xa0", " ").strip()
 
 
 def _as_vtt_timing(timing: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """From a record, whatever its names, to the facts about a video."""
 
-import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -14,15 +14,15 @@ from ..references import parse_reference
 from . import limits
 from .columns import NUMBERED_TAGS, Layout, layout_of
 from .dates import AmbiguousDateError, DateReader
+from .languages import language_code
 from .results import Record, Skipped
 from .spreadsheet import split_tags
 from .text import storable
 
 _CONTENT = ("title", "description", "tags", NUMBERED_TAGS, "transcript")
 _ABSENT = frozenset(["", "-", "n/a", "na", "#n/a", "nan", "nat", "null", "none", "\\n"])
+_NO_TRANSCRIPT = _ABSENT | {"true", "false", "yes", "no"}
 _TOTALS = frozenset(["total", "totals", "totale", "gesamt", "summe", "итого", "всего", "合計", "합계"])
-_LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})", re.IGNORECASE)
-_NO_LANGUAGE = frozenset(["zxx", "und", "mul", "mis"])
 _BROADCASTS: dict[str, Literal["none", "live", "upcoming"]] = {
     **dict.fromkeys(["none", "not_live", "was_live", "post_live"], "none"),
     **dict.fromkeys(["live", "is_live"], "live"),
@@ -68,25 +68,6 @@ def video_id_of(fields: dict[str, Any]) -> str:
     return video_id
 
 
-@lru_cache(maxsize=1024)
-def language_code(text: str) -> str | None:
-    """A code in its usual letter case, from a code or an English name. Raises LookupError."""
-    if found := _LANGUAGE.fullmatch(text):
-        if found[1].lower() in _NO_LANGUAGE:
-            return None
-        parts = found[2].replace("_", "-").split("-")[1:]
-        return "-".join(
-            [found[1].lower(), *(part.title() if len(part) == 4 else part.upper() for part in parts)]
-        )
-    return _LANGUAGE_NAMES[text.partition("(")[0].strip().lower()]
-
-
-_LANGUAGE_NAMES = dict(
-    pair.split(":")
-    for pair in ["arabic:ar", "bengali:bn", "chinese:zh", "dutch:nl", "english:en", "french:fr", "german:de", "hindi:hi", "indonesian:id", "italian:it", "japanese:ja", "korean:ko", "persian:fa", "polish:pl", "portuguese:pt", "russian:ru", "spanish:es", "swedish:sv", "tamil:ta", "telugu:te", "thai:th", "turkish:tr", "ukrainian:uk", "urdu:ur", "vietnamese:vi"]
-)
-
-
 def _as_string(value: Any, field: str) -> str:
     if isinstance(value, str):
         return storable(value).strip()
@@ -125,8 +106,8 @@ def _tags(record: Record, fields: dict[str, Any]) -> tuple[str, ...] | None:
         tags = [_as_string(tag, "tags") for tag in tags if tag is not None]
         joined = "".join(tags)
     _within_limit(len(joined) + len(tags), "tags")
-    if storable(joined) != joined:
-        tags = map(storable, tags)
+    if not joined.isprintable():
+        tags = [" ".join(storable(tag).split()) for tag in tags]
     return tuple(dict.fromkeys(filter(None, map(str.strip, tags))))
 
 
@@ -145,7 +126,7 @@ def _transcript(fields: dict[str, Any]) -> Transcript | None:
         )
     elif isinstance(value, bool):  # says only whether there are any
         return None
-    elif (text := _text(fields, "transcript")) and text[:6].lower() not in {*_ABSENT, "true", "false"}:
+    elif (text := _text(fields, "transcript")) and text[:20].lower() not in _NO_TRANSCRIPT:
         transcript = Transcript.from_text(text)
     else:
         return None
@@ -171,9 +152,10 @@ class VideoReader:
         fields = fields_of(record)
         fields.pop("decision", None)
         # Our CSV export repeats a video for each of its suggestions.
-        if fields.pop("suggestion", None) and fields == self._previous:
-            return
-        self._previous = fields
+        if fields.pop("suggestion", None):
+            if fields == self._previous:
+                return
+            self._previous = fields
         label = fields.get("id", fields.get("link"))
         if "title" not in fields and isinstance(label, str) and _is_summary(label):
             return
@@ -207,7 +189,7 @@ class VideoReader:
     ) -> Any:
         if field not in fields:
             return None
-        text = str(fields[field]).strip()
+        text = unicodedata.normalize("NFKC", str(fields[field])).strip()
         if text.lower() in _ABSENT:
             return None
         try:
@@ -231,5 +213,5 @@ _REMEDIES = {
 
 
 def _is_summary(label: str) -> bool:
-    """Studio's rows above and below the videos."""
-    return label.strip().lower() in _TOTALS or label.startswith("Showing top ")
+    """Studio's rows above and below the videos, and remarks."""
+    return label.strip().lower() in _TOTALS or label.startswith(("Showing top ", "# ", "```"))

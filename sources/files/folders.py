@@ -96,9 +96,9 @@ def read_listing(file: OpenFile, kind: Kind, shelf: TrackShelf) -> Iterator[Vide
             yield item
             continue
         video, manual = item
-        if tracks := shelf.claim(video.id, file.path):
-            if best := (yield from _read_best(tracks, video.language, manual)):
-                video = replace(video, transcript=best[1])
+        tracks = shelf.claim(video.id, file.path)
+        if tracks and (best := (yield from _read_best(tracks, video.language, manual))):
+            video = replace(video, transcript=best[1])
         yield video
 
 

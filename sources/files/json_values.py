@@ -13,6 +13,7 @@ from .text import NOT_UTF8, is_encodable, too_large
 _DECODER = json.JSONDecoder()
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _NEXT_OBJECT = re.compile(r"\n(?=[ \t]*\{)")
+_REMARK = re.compile(r"[#/`].*")  # a comment, or the fence around pasted code
 _ESCAPE = re.compile(r"\\.")
 _STRING = re.compile(r'"[^"\n]*"')
 _BRACKET = re.compile(r"[][{}]")
@@ -43,6 +44,9 @@ class JsonValues:
             if first == ("]" if in_array else "["):
                 in_array = not in_array
                 self._advance(self._position + 1)
+            elif remark := _REMARK.match(self._buffer, self._position):
+                if remark.end() < len(self._buffer) or not self._read_more():
+                    self._advance(remark.end())
             else:
                 yield self._value()
         if in_array:

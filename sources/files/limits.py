@@ -8,7 +8,7 @@ PACKING_RATIO = 200
 HARMLESS_UNPACKED_BYTES = 16 * MEGABYTE
 
 RECORD_CHARACTERS = 32_000_000  # whatever is held whole: a line, a row, a JSON object, a caption file
-RECORD_VALUES = 2_000_000  # in one of those: JSON values, cells, XML tags
+RECORD_VALUES = 2_000_000  # in one of those: JSON values or cells
 CAPTION_LINES = 500_000
 NESTING = 64
 TABLE_ROWS = 2_000_000

@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterator
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from ...schema.errors import InputError
 from ...schema.records import Trend
 from . import limits
 from .results import Skipped
-from .rows import Row, read_sheets
+from .rows import HEADER_REACH, Row, read_sheets
 from .spreadsheet import from_text
 from .text import OpenFile, storable, too_large
 
@@ -28,17 +28,19 @@ _BREAKOUTS = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"([<+-]?)(%?)(\d+(?:[.,]\d{3})*)(?:[.,](\d\d?))?(%?)(\+?)")
-_ABSENT = frozenset(["", "-", "n/a", "na", "null"])
+_ABSENT = frozenset(["", "-", "n/a", "na", "nan", "null"])
 _MARKS = str.maketrans({"−": "-", "–": "-", "٪": "%", "٬": ",", "'": None, "’": None})
 _CHART_COLUMN = re.compile(r".+: \(.+\)")
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?(T[\d:]+)?|\d\d?/\d\d?/\d{2,4}")
-_LOST_LETTERS = re.compile(r"[?\s]*\?\?[?\s]*|#NAME\?")
+_LOST_LETTERS = re.compile(r"[?\s\ufffd]*|#NAME\?")
 _COLUMNS = {
     **dict.fromkeys(["query", "queries", "topic", "term", "keyword"], 0),
     **dict.fromkeys(["searchinterest", "interest", "value"], 1),
     **dict.fromkeys(["increasepercent", "increase", "change"], 2),
 }
+_CUT_PERCENTAGE = re.compile(r"\d{3}%")
 _LONGEST_QUERY = 500
+_WIDEST_ROW = 20
 
 
 def read_trends(path: Path | str, on_skip: Callable[[Skipped], None] | None = None) -> list[Trend]:
@@ -49,7 +51,7 @@ def read_trends(path: Path | str, on_skip: Callable[[Skipped], None] | None = No
         raise too_large(path, f"more than {limits.TRENDS_ROWS:,} rows")
     skipped = [row for row in rows if isinstance(row, Skipped)]
     trends: dict[str, Trend] = {}
-    for place, trend in _trends(row for row in rows if isinstance(row, Row)):
+    for place, trend in _trends([row for row in rows if isinstance(row, Row)]):
         if _LOST_LETTERS.fullmatch(trend.query):
             skipped.append(Skipped(place, "its search was lost when the file was saved; use the original"))
             continue
@@ -74,11 +76,7 @@ def _higher(first: float | None, second: float | None) -> float | None:
 
 def _fit(rows: list[list[str]]) -> int:
     # With the wrong separator, `a;+1,200%` splits too, but leaves the real one in the first cell.
-    return sum(
-        any(_number(cell) or _BREAKOUTS.fullmatch(cell) for cell in row[1:])
-        * (2 - any(s in row[0] for s in ";\t"))
-        for row in rows
-    )
+    return sum(any(map(_is_value, row[1:])) * (2 - any(s in row[0] for s in ";\t")) for row in rows)
 
 
 def _number(cell: str) -> tuple[float, bool] | None:
@@ -93,45 +91,58 @@ def _number(cell: str) -> tuple[float, bool] | None:
     return -value if sign == "-" else value, bool(sign or percent_before or percent_after or plus_after)
 
 
-def _trends(rows: Iterable[Row]) -> Iterator[tuple[str, Trend]]:
-    order: list[int] = []
-    rising = has_data = False
-    for place, cells in rows:
+def _is_value(cell: str) -> bool:
+    return bool(_number(cell) or _BREAKOUTS.fullmatch(cell))
+
+
+def _column_order(rows: list[Row]) -> list[int]:
+    """Where the search and its one or two values stand: by the header, else by what the columns hold."""
+    for _, cells in rows[:HEADER_REACH]:
         named = {_COLUMNS.get(re.sub(r"[\W_]", "", cell.lower())): index for index, cell in enumerate(cells)}
         if 0 in named and (1 in named or 2 in named):
-            order = [named.get(column, -1) for column in range(3 if 2 in named else 2)]
-            continue
+            return [named.get(column, -1) for column in range(3 if 2 in named else 2)]
+    data = [cells for _, cells in rows if sum(map(bool, cells)) > 1 and any(map(_is_value, cells))]
+    columns = list(enumerate(zip_longest(*(cells[:_WIDEST_ROW] for cells in data), fillvalue="")))
+    values = [index for index, column in columns if 2 * sum(map(_is_value, column)) > len(data)]
+    texts = [(len(set(column)), -index) for index, column in columns if any(column) and index not in values]
+    if not (texts and values):
+        return [0, 1] if len(data) == 1 else []
+    query = -max(texts)[1]
+    return [query, *([index for index in values if index > query] or values)[:2]]
+
+
+def _trends(rows: list[Row]) -> Iterator[tuple[str, Trend]]:
+    if not (order := _column_order(rows)):
+        return
+    rising = has_data = False
+    for place, cells in rows:
+        query, *values = (cells[index] if 0 <= index < len(cells) else "" for index in order)
         filled = [cell for cell in cells if cell]
-        if len(filled) == 1:
-            rising = bool(_RISING_HEADINGS.fullmatch(filled[0])) or (has_data and filled[0].upper() != "TOP")
-            continue
-        query, *values = [cells[i] if 0 <= i < len(cells) else "" for i in order] if order else filled
-        if not any(_number(value) or _BREAKOUTS.fullmatch(value) for value in values):
-            if _CHART_COLUMN.fullmatch(values[0]) and not has_data and ":" not in query:
+        if any(map(_RISING_HEADINGS.fullmatch, filled)) and not any(map(_is_value, values)):
+            rising = True
+        elif not (query and any(values)):  # a heading: in any language, the second list is the rising one
+            rising = has_data and "TOP" not in map(str.upper, filled)
+        elif not (has_data or any(map(_is_value, values))) and (not rising or ":" in query):
+            if _CHART_COLUMN.fullmatch(values[0]) and ":" not in query:
                 raise _not_searches(place)
-            if ":" in query or not (has_data or rising):  # a title or a translated header
-                rising = rising and has_data
-                continue
-        if not has_data and _DATE.fullmatch(query):
+        elif _DATE.fullmatch(query) and not has_data:
             raise _not_searches(place)
-        trend = _trend(place, storable(from_text(query)), values, rising)
-        rising, has_data = trend.popularity is None, True
-        if trend.query:
+        elif any(map(_CUT_PERCENTAGE.fullmatch, cells[max(order) + 1 :])):
+            raise InputError(f"{place}: a percentage is split at its comma; put quotes around it.")
+        elif not (query.lower() == "total" and place == rows[-1].place):
+            trend = _trend(place, " ".join(storable(from_text(query)).split()), values, rising)
+            rising, has_data = trend.popularity is None, True
             yield place, trend
 
 
 def _trend(place: str, query: str, values: list[str], rising: bool) -> Trend:
     if len(query) > _LONGEST_QUERY:
         raise InputError(f"{place}: the search is longer than {_LONGEST_QUERY} characters; remove that row.")
-    query, first = " ".join(query.split()), _number(values[0])
-    if len(values) > 2 or (len(values) == 2 and values[0].startswith("+")):
-        raise InputError(
-            f"{place}: the row has too many cells; put quotes around any that hold the separator."
-        )
     if len(values) == 2:
         popularity = None if values[0].lower() in _ABSENT else _popularity(place, values[0])
         return Trend(query, popularity, _growth(values[1]))
-    if rising or (first and first[1]) or _BREAKOUTS.fullmatch(values[0]):
+    number = _number(values[0])
+    if rising or (number and number[1]) or _BREAKOUTS.fullmatch(values[0]):
         return Trend(query, None, _growth(values[0]))
     return Trend(query, _popularity(place, values[0]))
 
@@ -147,7 +158,7 @@ def _growth(cell: str) -> float | None:
     if number := _number(cell):
         return number[0]
     # Whatever word stands here is "Breakout" in the website's language.
-    return None if cell.lower() in _ABSENT or cell.startswith("#") else BREAKOUT_GROWTH
+    return None if cell.lower() in _ABSENT or re.search(r"[#\d]", cell) else BREAKOUT_GROWTH
 
 
 def _not_searches(place: str) -> InputError:

@@ -18,6 +18,8 @@ from .text import OpenFile, too_large
 
 _WIDEST_ROW = 1_000
 _PACKED_BYTES = 128 * limits.MEGABYTE
+_HELD_BYTES = 64 * limits.MEGABYTE
+_HELD_TAGS = 1_000_000
 
 
 def read_workbook(file: OpenFile) -> Iterator[tuple[str, Iterator[list[str]]]]:
@@ -54,13 +56,15 @@ def _check_unpacked_size(file: OpenFile, packed: io.BytesIO) -> None:
     if sum(part.file_size for part in archive.infolist()) > allowed:
         raise too_large(file.path, f"more than {allowed // limits.MEGABYTE:,} MB once unpacked")
     for part in archive.infolist():
-        held = 0
+        is_sheet = "worksheets/" in part.filename
+        tags = size = 0
         with archive.open(part) as content:
             while chunk := content.read(2**16):
-                ends_a_row = b"row>" in chunk and "worksheets/" in part.filename
-                held = 0 if ends_a_row else held + chunk.count(b"<")
-                if held > limits.RECORD_VALUES // 2:
-                    raise too_large(file.path, "too many cells in a row, or too many different texts")
+                if is_sheet and b"row>" in chunk:
+                    tags = size = 0
+                tags, size = tags + chunk.count(b"<"), size + len(chunk)
+                if tags > _HELD_TAGS or size > _HELD_BYTES:
+                    raise too_large(file.path, "too many cells in a row, or too much text (CSV holds more)")
 
 
 def _rows(file: OpenFile, sheet: Any) -> Iterator[list[str]]:

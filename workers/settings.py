@@ -87,6 +87,7 @@ class Settings(BaseSettings):
     lease_seconds: Seconds = Field(default=120, gt=0)
 
     web_login: Login | None = None
+    web_hosts: str = ""
     flower_login: Login | None = None
     log_format: Annotated[Literal["json", "text"], _AnyCase] = "json"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _AnyCase] = "info"

@@ -27,6 +27,7 @@ COMMANDS = {
         "approve": ("review:approve", "Approve tags."),
         "reject": ("review:reject", "Reject tags, so that they never return."),
         "login": ("writing:login", "Allow tagtide to write to a channel."),
+        "logout": ("writing:logout", "Withdraw that permission."),
         "apply": ("writing:apply", "Write approved tags to YouTube."),
         "undo": ("writing:undo", "Take back tags that tagtide wrote."),
         "history": ("writing:history", "List what was written."),
@@ -39,6 +40,7 @@ COMMANDS = {
         "doctor": ("operate:doctor", "Check the set-up, and name the fix for each problem."),
         "retry": ("backfill:retry", "Put failed work back in the queue."),
         "forget": ("channels:forget", "Remove everything about a channel."),
+        "migrate": ("processes:migrate", "Bring the database's schema up to date."),
         "copy-store": ("operate:copy_store", "Copy the store to another database."),
     },
 }

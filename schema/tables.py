@@ -64,6 +64,7 @@ channels = Table(
     Column("language", Text),
     Column("stated_region", Text),  # as YouTube gives them
     Column("stated_language", Text),
+    Column("usual_language", Text),  # the one that most of its videos state
     _strings("always"),
     _strings("never"),
     _flag("live"),  # services may be contacted for it
@@ -88,16 +89,18 @@ videos = Table(
     Column("language", Text),
     Column("broadcast", Text),  # "live" or "upcoming" until there is a recording
     Column("captions", Text),  # "present", "none", "failed", or null while nobody has answered
+    Column("captions_checked_at", Moment),
     Column("transcript_hash", Text),
     _flag("from_file"),
     Column("fetched_at", Moment),  # when the Data API last gave it
     Column("gone_at", Moment),  # since when the Data API has not
     _count("tag_count"),
-    # The next five sum up the merged list, so that pages sort and filter without reading it.
+    # The next six sum up the merged list, so that pages sort and filter without reading it.
     _flag("only_standing"),  # it has tags, and all are the channel's standing ones
     _count("recommended_count"),
     Column("gain", Double, nullable=False, server_default=text("0")),  # sum of recommended confidences
     Column("recommended_at", Moment),  # when a new recommendation last appeared
+    Column("trend", Text),  # the best search that is about it
     Column("ranked_at", Moment),
     _strings("tags"),  # all that are on the video now
     _strings("written"),  # those that tagtide put there
@@ -108,6 +111,7 @@ videos = Table(
     Index(None, "channel_id", "recommended_at"),
     Index(None, "channel_id", "only_standing", "tag_count"),
     Index(None, "channel_id", "category"),
+    Index(None, "channel_id", "trend"),
 )
 
 transcripts = Table(
@@ -185,11 +189,11 @@ snapshots = Table(
     Index(None, "origin", "subject", "region", "language", "taken_at"),
 )
 
-# What the user asked to have listed: a channel or a playlist.
+# What the user asked to have listed: a channel, a playlist or one video.
 listings = Table(
     "listings",
     metadata,
-    Column("reference", Key, primary_key=True),  # "handle:…", "channel:…", "user:…" or "playlist:…"
+    Column("reference", Key, primary_key=True),  # "handle:…", "channel:…", "video:…" and so on
     _channel(nullable=True),
     Column("playlist_id", Text),
     Column("page_token", Text),  # where an interrupted listing goes on
@@ -235,14 +239,14 @@ batches = Table(
     _count("running"),  # steps that have not ended: a lease that expires with some has lost its worker
 )
 
-# The limits of "youtube", "captions" and "trends", shared by all workers.
+# The limits of "youtube", "captions", "trends" and "ranker", shared by all workers.
 services = Table(
     "services",
     metadata,
     Column("name", Text, primary_key=True),
     Column("next_call_at", Moment),
     Column("paused_until", Moment),
-    Column("cause", Text),  # "blocked", "quota" or "credentials"
+    Column("cause", Text),  # "blocked", "quota", "credentials" or "setup"
     Column("reason", Text),
     _count("blocks"),  # in a row
 )

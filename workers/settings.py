@@ -7,7 +7,15 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
@@ -49,7 +57,6 @@ class Settings(BaseSettings):
         env_prefix="TAGTIDE_",
         env_file=".env",
         env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
         extra="ignore",
         frozen=True,
     )
@@ -91,6 +98,12 @@ class Settings(BaseSettings):
     flower_login: Login | None = None
     log_format: Annotated[Literal["json", "text"], _AnyCase] = "json"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _AnyCase] = "info"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, values: dict[str, object]) -> dict[str, object]:
+        """Done after the sources are joined, so that an empty variable also hides a line of .env."""
+        return {name: value for name, value in values.items() if value != ""}
 
     @field_validator("database_url")
     @classmethod

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("language", sa.Text(), nullable=True),
         sa.Column("stated_region", sa.Text(), nullable=True),
         sa.Column("stated_language", sa.Text(), nullable=True),
+        sa.Column("usual_language", sa.Text(), nullable=True),
         sa.Column("always", sa.Text(), server_default="[]", nullable=False),
         sa.Column("never", sa.Text(), server_default="[]", nullable=False),
         sa.Column("live", sa.Boolean(), server_default=sa.false(), nullable=False),
@@ -179,6 +180,7 @@ def upgrade() -> None:
         sa.Column("language", sa.Text(), nullable=True),
         sa.Column("broadcast", sa.Text(), nullable=True),
         sa.Column("captions", sa.Text(), nullable=True),
+        sa.Column("captions_checked_at", sa.DateTime(), nullable=True),
         sa.Column("transcript_hash", sa.Text(), nullable=True),
         sa.Column("from_file", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("fetched_at", sa.DateTime(), nullable=True),
@@ -188,6 +190,7 @@ def upgrade() -> None:
         sa.Column("recommended_count", sa.Integer(), server_default=sa.text("0"), nullable=False),
         sa.Column("gain", sa.Double(), server_default=sa.text("0"), nullable=False),
         sa.Column("recommended_at", sa.DateTime(), nullable=True),
+        sa.Column("trend", sa.Text(), nullable=True),
         sa.Column("ranked_at", sa.DateTime(), nullable=True),
         sa.Column("tags", sa.Text(), server_default="[]", nullable=False),
         sa.Column("written", sa.Text(), server_default="[]", nullable=False),
@@ -212,6 +215,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_videos_channel_id_recommended_at"), "videos", ["channel_id", "recommended_at"], unique=False
     )
+    op.create_index(op.f("ix_videos_channel_id_trend"), "videos", ["channel_id", "trend"], unique=False)
     op.create_table(
         "keyphrase_lists",
         sa.Column("video_id", KEY, nullable=False),

@@ -7,10 +7,10 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
-from ..ranking.tag_rules import LONGEST_TAG
+from ..ranking.tag_rules import LONGEST_TAG, tag_identity
 from ..workers.lookup import AnyRow
 from ..workers.review.bulk import Approvals, approve_recommended, take_back, videos_to_review
-from ..workers.review.decisions import Decision, Outcome, decide
+from ..workers.review.decisions import Decision, Outcome, TagState, decide, load_states
 from ..workers.review.listing import Selection
 from ..workers.review.never import set_never
 from .display import counted
@@ -63,25 +63,25 @@ def decide_video() -> ResponseReturnValue:
     else:
         tags = [tag for tag in text(action).split(",") if tag.strip()] if action == "add" else [text(action)]
         with context().write() as connection:
+            earlier = load_states(connection, [video.id])
             outcome = decide(connection, [Decision(video.id, tag, _VERDICTS[action]) for tag in tags])
-        _report(outcome, action, here)
+        _report(outcome, earlier, action, here)
     return redirect(_address("pages.video", video), 303)
 
 
-def _report(outcome: Outcome, action: str, here: str) -> None:
+def _report(outcome: Outcome, earlier: dict[str, TagState], action: str, here: str) -> None:
     def quoted(decisions: list[Decision]) -> str:
         return ", ".join(f"“{decision.tag}”" for decision in decisions)
 
     if outcome.refused:
-        others = len(outcome.refused) - 1
-        _notify(
-            outcome.refused[0][1]
-            + (f" {counted(others, 'other tag')} did not pass either." if others else ""),
-            problem=True,
-        )
+        (_, reason), *others = outcome.refused
+        more = f" {counted(len(others), 'other tag')} did not pass either." if others else ""
+        _notify(reason + more, problem=True)
     if outcome.recorded:
-        single = len(outcome.recorded) == 1 and action != "withdraw"
-        undo = (here, {"withdraw": outcome.recorded[0].tag}) if single else None
+        video_id, tag, _ = outcome.recorded[0]
+        before = earlier[video_id].decided.get(tag_identity(tag))
+        reverse = "withdraw" if before is None else "approve" if before.approved else "reject"
+        undo = (here, {reverse: tag}) if len(outcome.recorded) == 1 else None
         _notify(f"{_DONE[_VERDICTS[action]]} {quoted(outcome.recorded)}.", undo=undo)
     elif outcome.unchanged and action == "add":
         _notify(f"The video already has {quoted(outcome.unchanged)}.")

@@ -59,7 +59,7 @@ def around(sentence: str, tag: str) -> tuple[str, str, str]:
 
 
 def standing_of(trend: Trend) -> str:
-    parts = [] if trend.popularity is None else [f"{trend.popularity:.0f} of 100"]
+    parts = [] if trend.popularity is None else [f"interest {trend.popularity:.0f}"]
     if trend.growth is not None:
         parts.append("breakout" if trend.growth == _BREAKOUT else f"{trend.growth:+,.0f}%")
     return ", ".join(parts)

@@ -52,20 +52,28 @@ function swap(page) {
     const nearest = [...before.slice(position), ...before.slice(0, position).reverse()];
     select(rows.get(nearest.find((key) => rows.has(key))), hadFocus);
   }
-  showTyped();
 }
 
-async function post(form, button) {
-  const page = await load(form.getAttribute("action"), {
-    method: "POST",
-    body: new URLSearchParams(new FormData(form, button)),
-  });
-  if (!page) return;
-  const refused = one(".notice.problem", page);
-  if (!refused) form.reset();
-  if (!refused && button?.matches("[data-advances]")) move(1);
-  swap(page);
-  one("#notices").replaceChildren(...one("#notices", page).children);
+const staysInPlace = (form) => form?.matches("[data-in-place]") && one("[data-swap]");
+
+// The fields are read at once, so that typing can go on while the step waits its turn.
+function submission(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  form.reset();
+  return async () => {
+    let accepted = false;
+    try {
+      const page = await load(form.getAttribute("action"), { method: "POST", body });
+      if (!page) return;
+      accepted = !one(".notice.problem", page);
+      if (accepted && button?.matches("[data-advances]")) move(1);
+      swap(page);
+      one("#notices").replaceChildren(...one("#notices", page).children);
+    } finally {
+      if (!accepted && body.has("add")) one("#own").value ||= body.get("add");
+      showTyped();
+    }
+  };
 }
 
 // YouTube's count: UTF-16 units, two more for a tag with a space, and one between tags.
@@ -99,7 +107,7 @@ function press(key) {
   if (key === "j" || key === "k") return move(key === "j" ? 1 : -1);
   const quoted = CSS.escape(key);
   const target = one(`.current [data-row-key="${quoted}"]`) ?? one(`[data-key="${quoted}"]`);
-  if (target?.form?.matches("[data-in-place]")) return post(target.form, target);
+  if (staysInPlace(target?.form)) return submission(target.form, target)();
   return target?.click();
 }
 
@@ -123,12 +131,15 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
   if (form.matches("[data-slow]")) Object.assign(one("button", form), { disabled: true, textContent: "Approving…" });
-  if (!form.matches("[data-in-place]") || !one("[data-swap]")) return;
+  if (!staysInPlace(form)) return;
   event.preventDefault();
-  inTurn(() => post(form, submitter));
+  inTurn(submission(form, submitter));
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  // The second half of a double click would land on whatever has moved under the pointer.
+  if (event.detail > 1 && target.closest("[data-in-place] button")) event.preventDefault();
   const row = target.closest(".suggestion");
   if (row) select(row, false);
   if (target.closest("#copy")) copy(one("#copy").dataset.text);
@@ -149,5 +160,7 @@ setInterval(() => {
     inTurn(async () => swap((await load(location.href)) ?? document));
   }
 }, POLL_MILLISECONDS);
+
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 select(one(".suggestion:not(.approved)"), false);

@@ -14,6 +14,7 @@ from ..context import now
 from ..merging import remerge
 from ..sql import upsert
 from ..text import storable
+from ..writing.ledger import last_sent
 
 
 class Decision(NamedTuple):
@@ -39,12 +40,14 @@ class TagState:
     present: tuple[str, ...]
     suggestions: list[Suggestion]
     decided: dict[str, Decision] = field(default_factory=dict)  # by identity, oldest first
+    # Identities of approved tags that were written once. If the owner removes one, it needs a new approval.
+    spent: set[str] = field(default_factory=set)
 
     @property
     def waiting(self) -> list[str]:
         """Approved, and not yet on the video."""
-        present = set(map(tag_identity, self.present))
-        return [d.tag for identity, d in self.decided.items() if d.approved and identity not in present]
+        settled = self.spent.union(map(tag_identity, self.present))
+        return [d.tag for identity, d in self.decided.items() if d.approved and identity not in settled]
 
     @property
     def rejected(self) -> list[str]:
@@ -85,11 +88,15 @@ def load_states(connection: Connection, video_ids: Collection[str]) -> dict[str,
         .where(videos.c.id.in_(video_ids))
     )
     states = {row.id: TagState(row.channel_id, row.tags, row.entries or []) for row in rows}
-    for row in connection.execute(
+    decided = connection.execute(
         select(decisions)
         .where(decisions.c.video_id.in_(list(states)))
         .order_by(decisions.c.decided_at, decisions.c.identity)
-    ):
+    ).all()
+    sent = last_sent(connection, {row.video_id for row in decided}) if decided else {}
+    for row in decided:
+        if row.approved and sent.get((row.video_id, row.identity), row.decided_at) > row.decided_at:
+            states[row.video_id].spent.add(row.identity)
         states[row.video_id].decided[row.identity] = Decision(row.video_id, row.tag, row.approved)
     return states
 
@@ -141,7 +148,9 @@ def _apply(state: TagState, decision: Decision, identity: str, outcome: Outcome)
     earlier = state.decided.get(identity)
     was_approved = earlier.approved if earlier else None
     is_present = identity in map(tag_identity, state.present)
-    if was_approved == decision.approved or (decision.approved and is_present and not earlier):
+    renews = decision.approved and identity in state.spent and not is_present
+    is_repeat = was_approved == decision.approved and not renews
+    if is_repeat or (decision.approved and is_present and not earlier):
         outcome.unchanged.append(decision)
         return False
     # A tag that YouTube would not take is never suggested, so there is nothing to reject either.
@@ -152,6 +161,7 @@ def _apply(state: TagState, decision: Decision, identity: str, outcome: Outcome)
         outcome.refused.append((decision, obstacle))
         return False
     state.decided.pop(identity, None)
+    state.spent.discard(identity)
     if decision.approved is not None:
         state.decided[identity] = decision
     if decision.approved is False and is_present:

@@ -8,7 +8,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Text,
-    exists,
     func,
     literal,
     or_,
@@ -78,7 +77,8 @@ class Selection:
             case "new":
                 return [videos.c.recommended_at >= last_night(connection)]
             case "approved":
-                return [exists().where(decisions.c.video_id == videos.c.id, decisions.c.approved)]
+                approvals = decisions.c.approved & (decisions.c.channel_id == self.channel_id)
+                return [videos.c.id.in_(select(decisions.c.video_id).where(approvals))]
             case "unranked":
                 return [videos.c.ranked_at.is_(None)]
         return []

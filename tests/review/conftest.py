@@ -1,0 +1,1 @@
+from .store import filled_home, store  # noqa: F401

@@ -17,7 +17,7 @@ from ..schema.errors import (
 
 
 class AccessRefusedError(CredentialsError):
-    """The key or access token itself was not accepted, so the request had no effect."""
+    """The access token was not accepted, so the request had no effect and a new token may do."""
 
 
 class _Cause(Struct):
@@ -67,8 +67,6 @@ def refusal(status: int, content: bytes) -> ServiceError:
         return PassingError("YouTube asks for fewer requests; try again in a few minutes.")
     if status >= 500 or status in (408, 409) or "processingFailure" in reasons:
         return PassingError(f"YouTube had a fault ({codes}); try again later.")
-    if status == 412:
-        return PassingError("The video was edited while its tags were being written; try again.")
     if reasons & _BAD_KEY:
         return CredentialsError(
             "YouTube does not accept the API key; set TAGTIDE_YOUTUBE_API_KEY to a valid one."
@@ -83,7 +81,9 @@ def refusal(status: int, content: bytes) -> ServiceError:
             f"The API key's restrictions forbid this request ({codes}); allow this machine and "
             "the YouTube Data API v3 for the key in the Google Cloud console."
         )
-    if status == 401 or reasons & _NARROW_GRANT:
+    if reasons & _NARROW_GRANT:
+        return CredentialsError("The login lacks the permission youtube.force-ssl; run `tagtide login`.")
+    if status == 401:
         return AccessRefusedError(f"YouTube does not accept the login ({codes}); run `tagtide login` again.")
     if not reasons:
         return PassingError(

@@ -1,6 +1,6 @@
 """One paid request to the YouTube Data API, through Google's client."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -49,7 +49,7 @@ class _Transport:
     Credentials go in a header and only at this last step, so Google's client never has them to log.
     """
 
-    def __init__(self, timeout: float, credentials: dict[str, str]) -> None:
+    def __init__(self, timeout: float, credentials: Mapping[str, str]) -> None:
         self._session = TimedSession(timeout)
         self._credentials = credentials
 
@@ -82,7 +82,11 @@ def _collection(api_url: str | None, name: str) -> Any:
 
 class DataApi:
     def __init__(
-        self, credentials: dict[str, str], api_url: str | None, spend: Callable[[int], None], timeout: float
+        self,
+        credentials: Mapping[str, str],
+        api_url: str | None,
+        spend: Callable[[int], None],
+        timeout: float,
     ) -> None:
         self._transport = _Transport(timeout, credentials)
         self._api_url = api_url

@@ -81,10 +81,9 @@ class Trends:
 
 
 def _trends(tables: dict[str, Any]) -> list[Trend]:
-    top, rising = (
-        [] if tables[name] is None else tables[name].dropna().to_numpy().tolist()
-        for name in ("top", "rising")
-    )
-    return [Trend(str(query), popularity=float(value)) for query, value in top] + [
-        Trend(str(query), growth=min(float(value), _BREAKOUT)) for query, value in rising
-    ]
+    top = [Trend(query, popularity=value) for query, value in _rows(tables["top"])]
+    return top + [Trend(query, growth=min(value, _BREAKOUT)) for query, value in _rows(tables["rising"])]
+
+
+def _rows(table: Any) -> list[tuple[str, float]]:
+    return [] if table is None else [(str(query), float(value)) for query, value in table.dropna().to_numpy()]

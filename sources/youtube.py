@@ -116,7 +116,9 @@ class YouTube:
             lookup = {_CHANNEL_FILTERS[reference.kind]: reference.value}
         else:
             lookup = {"id": self._owner(reference)}
-        page = self._api.call("channels.list", Page[ChannelResource], part="snippet,contentDetails", **lookup)
+        page = self._api.call(
+            "channels.list", Page[ChannelResource], 1, part="snippet,contentDetails", **lookup
+        )
         if not page.items:
             raise NotFoundError(
                 f"YouTube has no channel {reference.value}; copy the @handle from the channel's page."

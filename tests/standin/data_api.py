@@ -180,11 +180,9 @@ def _kept_tags(tags):
     counted = ",".join(f'"{tag}"' if " " in tag else tag for tag in tags)
     if len(counted.encode("utf-16-le")) > 2 * 500 or set(counted) & set("<>"):
         refuse(400, "invalidTags")
-    kept = {}
-    for tag in map(str.strip, ",".join(tags).split(",")):
-        if tag and len(tag) <= 100 and not (len(tag) == 1 and ord(tag) < 256):
-            kept.setdefault(tag.lower(), tag)
-    return sorted(kept.values())
+    # Only exact duplicates go: real videos often carry one tag in two letter cases.
+    distinct = set(map(str.strip, ",".join(tags).split(",")))
+    return sorted(tag for tag in distinct if 0 < len(tag) <= 100 and not (len(tag) == 1 and ord(tag) < 256))
 
 
 def _update(google, request, owner):

@@ -50,6 +50,7 @@ class StandIn:
         self.hang_seconds = 120
         self.requests = []
         self.lookups = []
+        self.busy = 0  # requests that are being answered
         self._rules = []
         self._hooks = []
         self._lock = threading.RLock()
@@ -129,6 +130,15 @@ class StandIn:
 
     def answer(self, request):
         """The reply, or None to close the connection without one."""
+        with self._lock:
+            self.busy += 1
+        try:
+            return self._answer(request)
+        finally:
+            with self._lock:
+                self.busy -= 1
+
+    def _answer(self, request):
         with self._lock:
             if request.service == "api":
                 request.units = data_api.UNITS.get(request.endpoint, 1)

@@ -1,0 +1,1 @@
+"""Acting as a channel's owner: logins, writing tags, taking them back, and official captions."""

@@ -1,6 +1,6 @@
 """`channels` and `forget`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
@@ -21,6 +21,7 @@ from .locale import language_code, region_code
 from .selection import Command, required_channels
 from .terminal import counted, safe
 
+_HEADER = ("#", "Channel", "Handle or id", "Videos", "Region", "Language", "State")
 _FIELDS = ("id", "title", "youtube_id", "handle", "video_count", "live", "paused", "always", "never")
 
 
@@ -29,28 +30,24 @@ def channels() -> None:
     """The channels that are kept current. CHANNEL is a name, @handle, id or number from the list."""
 
 
-def _print(rows: Iterable[AnyRow]) -> None:
-    lines = [(("#", "Channel", "Handle or id", "Videos", "Region", "Language", "State"), None)]
-    for row in rows:
-        region, language = locale_of(row)
-        state = "paused" if row.paused else "kept current" if row.live else "from files"
-        cells = (
-            row.id,
-            row.title,
-            row.handle or row.youtube_id,
-            f"{row.video_count:,}",
-            region,
-            row.language or language,
-            state,
-        )
-        lines.append((tuple(safe(cell or "-") for cell in cells), row))
-    widths = [
-        min(40, max(map(cell_len, column))) for column in zip(*(cells for cells, _ in lines), strict=True)
+def _cells(row: AnyRow) -> list[str]:
+    region, language = locale_of(row)
+    state = "paused" if row.paused else "kept current" if row.live else "from files"
+    names = (row.id, row.title, row.handle or row.youtube_id)
+    return [
+        safe(cell or "-")
+        for cell in (*names, f"{row.video_count:,}", region, row.language or language, state)
     ]
-    for cells, row in lines:
-        click.secho("  ".join(map(set_cell_size, cells, widths)).rstrip(), bold=row is None or None)
-        for rule in ("always", "never") if row else ():
-            if entries := getattr(row, rule):
+
+
+def _print(rows: Sequence[AnyRow]) -> None:
+    lines = [_cells(row) for row in rows]
+    widths = [min(40, max(map(cell_len, column))) for column in zip(_HEADER, *lines, strict=True)]
+    click.secho("  ".join(map(set_cell_size, _HEADER, widths)).rstrip(), bold=True)
+    for cells, row in zip(lines, rows, strict=True):
+        click.echo("  ".join(map(set_cell_size, cells, widths)).rstrip())
+        for rule, entries in (("always", row.always), ("never", row.never)):
+            if entries:
                 click.echo(safe(f"{'':{widths[0]}}    {rule}: {', '.join(entries)}"))
 
 

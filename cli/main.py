@@ -37,7 +37,7 @@ COMMANDS = {
         "beat": ("processes:beat", "Keep the schedule and hand out work that is due."),
         "flower": ("operate:flower", "Watch the workers in a browser."),
         "metrics": ("operate:metrics", "Give Prometheus metrics."),
-        "doctor": ("operate:doctor", "Check the set-up, and name the fix for each problem."),
+        "doctor": ("doctor:doctor", "Check the set-up, and name the fix for each problem."),
         "retry": ("backfill:retry", "Put failed work back in the queue."),
         "forget": ("channels:forget", "Remove everything about a channel."),
         "migrate": ("processes:migrate", "Bring the database's schema up to date."),
@@ -86,7 +86,7 @@ class Commands(click.Group):
             raise click.ClickException(safe(sentence)) from None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=Commands, context_settings={"max_content_width": 100})
 @click.version_option(package_name="tagtide")
 @click.option("--home", metavar="FOLDER", help="Folder of the embedded store.")
 @click.option("--database-url", metavar="URL", help="Postgres, in place of the embedded store.")

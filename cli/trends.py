@@ -13,8 +13,8 @@ from ..workers.context import now, open_context
 from ..workers.jobs import COMPUTING
 from ..workers.snapshots import Lookup, main_language, store_snapshots
 from ..workers.status import Scope, read_status
-from .backfill import fail_with, no_wait_option, see_through, summarise
 from .locale import language_code, region_code
+from .summary import fail_with, no_wait_option, see_through, summarise
 from .terminal import counted, safe
 
 

@@ -1,7 +1,6 @@
 """The Celery app. Redis only carries messages: whatever it loses, an expired lease hands out again."""
 
 from celery import Celery
-from kombu import Queue
 
 from ..workers.context import Context, open_context
 from ..workers.leases import LONGEST_STEP_SECONDS
@@ -11,7 +10,8 @@ _SOCKET_SECONDS = 10
 
 app = Celery("tagtide", include=[f"{__package__}.graphs"], fixups=[])
 app.conf.update(
-    task_queues=[Queue(name, routing_key=name) for name in QUEUES],
+    task_queues={name: {"routing_key": name} for name in QUEUES},
+    task_routes={},  # each task adds its own
     task_default_queue="compute",
     # A process reserves no message beyond the one it works on, so none waits behind a long training.
     task_acks_late=True,

@@ -27,8 +27,9 @@ def _task(module: str, name: str, queue: str, *, last: bool = True) -> Any:
         if last and not context.settings.embedded:
             dispatch(context)
 
+    app.conf.task_routes[f"tagtide.{name}"] = {"queue": queue}
     # A chord counts its members by their results.
-    return app.task(run, name=f"tagtide.{name}", queue=queue, ignore_result=last, shared=False, lazy=False)
+    return app.task(run, name=f"tagtide.{name}", ignore_result=last, shared=False, lazy=False)
 
 
 list_uploads = _task("uploads", "list_uploads", "network")

@@ -67,7 +67,9 @@ def settle(
                 if not dispatcher.is_busy(connection, context.settings, turns, theirs):
                     return
             on_progress()
-            worked = work_once(context, turns) if context.settings.embedded else hand_out(context)
+            worked = context.settings.embedded and work_once(context, turns)
+            if not context.settings.embedded:
+                hand_out(context)
             last_contact = time.monotonic()
         except Exception as error:
             passing = server_problem(error) and not context.sqlite and last_contact is not None

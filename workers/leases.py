@@ -88,13 +88,21 @@ class Lease:
 
     def retry(self, connection: Connection, subjects: Collection[str], reason: str) -> None:
         log.warning("will retry", extra={"kind": self.kind, "jobs": len(subjects), "reason": reason})
-        for attempts in {job.attempts for job in self.jobs if job.subject in subjects}:
+        for attempts in connection.scalars(
+            select(jobs.c.attempts).where(self._mine(subjects)).distinct()
+        ).all():
             wait = timedelta(seconds=self.context.settings.retry_seconds * 3**attempts)
             values = {"batch_id": None, "attempts": attempts + 1, "due_at": now() + wait, "error": reason}
-            which = self._mine(subjects) & (jobs.c.attempts == attempts)
+            values["failed"] = attempts + 1 >= MOST_ATTEMPTS
             connection.execute(
-                update(jobs).where(which).values(failed=attempts + 1 >= MOST_ATTEMPTS, **values)
+                update(jobs).where(self._mine(subjects), jobs.c.attempts == attempts).values(values)
             )
+
+    def note_progress(self, connection: Connection) -> bool:
+        """A job of many requests is given up only for failures in a row. False if the lease is over."""
+        return bool(
+            connection.execute(update(jobs).where(self._mine()).values(attempts=0, crashes=0)).rowcount
+        )
 
     def record(self, connection: Connection, subjects: Collection[str], error: Exception) -> bool:
         """Store what an error means for these jobs. False if the whole service has to pause."""

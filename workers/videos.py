@@ -83,7 +83,9 @@ def store_videos(
     stored.channel_of = Owners(connection, facts, known).assign(facts, storable_name(file_name))
 
     before = {id_: {name: getattr(row, name) for name in _BLANK} for id_, row in known.items()}
-    after = {id_: before.get(id_, _BLANK) | {"channel_id": to} for id_, to in stored.channel_of.items()}
+    after: dict[str, dict[str, Any]] = {
+        id_: before.get(id_, _BLANK) | {"channel_id": to} for id_, to in stored.channel_of.items()
+    }
     speech = {}
     for video in facts:
         after[video.id] |= _stated(video, fetched_at is not None)

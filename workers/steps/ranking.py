@@ -157,7 +157,9 @@ def merge_lists(lease: Lease) -> None:
         inputs = load_inputs(connection, lease.subjects)
         lists = load_lists(connection, lease.subjects)
         serving = _serving(connection, inputs)
-    current, behind, unserved = [], [], []
+    current = []
+    behind: list[str] = []
+    unserved: list[str] = []
     for item in inputs:
         # Checked here because a chord's callback can run without its members having done their work.
         model, found = model_fingerprint(item, settings), lists.get(item.row.id)

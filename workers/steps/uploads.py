@@ -45,7 +45,7 @@ def list_uploads(lease: Lease) -> None:
     for _ in range(_PAGES_AT_A_TIME):
         ids, token = _page(context, listing, token)
         with context.write() as connection:
-            if not lease.held(connection):
+            if not lease.note_progress(connection):
                 return
             if not _queue_page(connection, listing, ids):
                 token = None
@@ -71,7 +71,7 @@ def _resolve(lease: Lease, listing: AnyRow) -> AnyRow | None:
     # Once a channel is known, its id is asked for: a handle can pass to someone else.
     facts = _youtube(context).channel(Reference("channel", known) if known else Reference(kind, value))
     with context.write() as connection:
-        if not lease.held(connection):
+        if not lease.note_progress(connection):
             return None
         channel_id = _store_channel(connection, facts)
         connection.execute(update(jobs).where(jobs.c.batch_id == lease.id).values(channel_id=channel_id))
@@ -80,6 +80,7 @@ def _resolve(lease: Lease, listing: AnyRow) -> AnyRow | None:
             request_training(connection, [channel_id])
         values = {
             "channel_id": channel_id,
+            "page_token": "",  # the pass has begun
             "playlist_id": value if kind == "playlist" else facts.uploads_playlist,
         }
         this = listings.c.reference == listing.reference
@@ -92,7 +93,7 @@ def _page(context: Context, listing: AnyRow, token: str | None) -> tuple[list[st
     try:
         return _youtube(context).playlist_page(listing.playlist_id, token)
     except PermanentError as error:
-        if token is None or isinstance(error, CredentialsError):
+        if not token or isinstance(error, CredentialsError):
             raise
         # The token of an interrupted pass has gone stale, so the next attempt starts from the top.
         with context.write() as connection:

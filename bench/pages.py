@@ -19,7 +19,6 @@ from itertools import islice
 from pathlib import Path
 
 from sqlalchemy import Connection, insert, literal, select, update
-
 from tagtide.schema.tables import channels, keyphrase_lists, suggestions, transcripts, trend_lists, videos
 from tagtide.web.app import create_app
 from tagtide.workers.channels import note_changes

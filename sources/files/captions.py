@@ -22,7 +22,7 @@ _CUE_NUMBER = re.compile(r"^[ \t]*\d+[ \t]*\n(?=[ \t]*\d+:\d[^\n]{0,20}-->)", re
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
 # The transcript panel of the watch page, copied: each line of speech follows its time.
 _COPIED_TIME = re.compile(r"^[ \t]*[\[(]?((?:\d\d?:)?\d\d?:\d\d)(?:[.,]\d{1,3})?[\])]?(?=\s)", re.MULTILINE)
-_NOT_SPEECH = re.compile(r"# (Netscape )?HTTP Cookie File|youtube [\w-]{11}\s|(https?://\S+\s*)+$")
+_NOT_SPEECH = re.compile(r"# (Netscape )?HTTP Cookie File|youtube [\w-]{11}\s|(https?://\S++\s*+)++$")
 _JSON_START = re.compile(r'\{\s*"|\[\s*\{')
 _JSON_CAPTIONS = re.compile(r'\{\s*"(wireMagic|events)"|\[\s*\{\s*"(text|start|duration)"\s*:')
 
@@ -46,6 +46,12 @@ def read_captions(file: OpenFile) -> Transcript:
     return transcript
 
 
+def timed_transcript(text: str) -> Transcript | None:
+    """From VTT, SRT or SBV that is already in memory. None if the text has no timings."""
+    text = text.replace("\r\n", "\n")
+    return Transcript.from_cues(_spoken_cues(text)) if _TIMING.search(text) else None
+
+
 def _check_length(file: OpenFile, speech: str) -> None:
     if len(speech) > (limit := limits.FIELD_CHARACTERS["transcript"]):
         raise too_large(file.path, f"a transcript of more than {limit:,} characters")
@@ -55,12 +61,9 @@ def _from_text(file: OpenFile, text: str) -> Transcript:
     if text.count("\n") > limits.CAPTION_LINES:
         raise too_large(file.path, f"more than {limits.CAPTION_LINES:,} lines of captions")
     if _TIMING.search(text):
-        text = _MARKUP.sub("", text)
-        cues = _unrolled(_timed_cues(text))
-        _check_length(file, "".join(line for _, lines in cues for line in lines))
-        return Transcript.from_cues(
-            (start, storable(html.unescape(" ".join(lines)))) for start, lines in cues
-        )
+        cues = _spoken_cues(text)
+        _check_length(file, "".join(speech for _, speech in cues))
+        return Transcript.from_cues(cues)
     if text.lstrip().startswith("WEBVTT") and "-->" not in text:
         return Transcript("")
     if file.suffix != ".txt" and text.strip():
@@ -75,6 +78,11 @@ def _from_text(file: OpenFile, text: str) -> Transcript:
 def _seconds(stamp: str) -> float:
     parts = stamp.replace(",", ".").split(":")
     return float(sum(float(part) * 60**power for power, part in enumerate(reversed(parts))))
+
+
+def _spoken_cues(text: str) -> list[tuple[float, str]]:
+    cues = _unrolled(_timed_cues(_MARKUP.sub("", text)))
+    return [(start, storable(html.unescape(" ".join(lines)))) for start, lines in cues]
 
 
 def _timed_cues(text: str) -> list[Cue]:

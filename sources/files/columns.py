@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 
+from . import limits
 from .results import Record, Skipped, WrongKindError
 from .rows import HEADER_REACH, Row, Sheet, read_sheets
 from .spreadsheet import from_text
@@ -29,7 +30,7 @@ _NAMES = {
     "language": "video audio language, default audio language, audio language, language, lang,"
     " language code, default language, video language",
     "tags": "tags, video tags, keywords, video keywords",
-    "transcript": "transcript, video transcript, transcript text, transcription, captions, subtitles",
+    "transcript": "transcript, video transcript, transcript text, transcription, captions",
     "broadcast": "live broadcast content, live status",
     "suggestion": "suggestion, suggested tag, tag",
     "decision": "decision",
@@ -47,7 +48,7 @@ NUMBERED_TAGS = "numbered_tags"
 Layout = Mapping[str, tuple[str, ...]]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16)
 def layout_of(names: tuple[str, ...]) -> Layout:
     """For each field, the names here that hold it, best first."""
     found: dict[str, list[tuple[int, str]]] = {}
@@ -73,7 +74,7 @@ def read_table(file: OpenFile, suits: Callable[[Layout], bool], needs: str) -> I
         for row in islice(sheet, HEADER_REACH):
             if isinstance(row, Skipped):
                 damaged.append(row)
-            elif suits(layout_of(tuple(row.cells))):
+            elif len(row.cells) <= limits.TABLE_COLUMNS and suits(layout_of(tuple(row.cells))):
                 found = True
                 yield from _records(row, sheet)
                 break
@@ -101,5 +102,5 @@ def _records(header: Row, sheet: Sheet) -> Iterator[Record | Skipped]:
             reason = "it has more cells than the header; put quotes around any cell that holds the separator"
             yield Skipped(row.place, reason, True)
         elif row.cells != names:  # files joined end to end repeat their header
-            cells = row.cells + [""] * (len(names) - len(row.cells))
-            yield Record(row.place, {name: from_text(cells[index]) for index, name in columns})
+            cells, count = row.cells, len(row.cells)
+            yield Record(row.place, {name: from_text(cells[i]) if i < count else "" for i, name in columns})

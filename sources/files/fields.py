@@ -65,6 +65,8 @@ def video_id_of(fields: dict[str, Any]) -> str:
         with suppress(InputError):
             if reference := parse_reference(video_id):
                 return reference.value
+        if " " in video_id or "/" in video_id:
+            raise BadRecordError(f"{video_id[:40]!r} is not a video's id or URL; add an id column")
     return video_id
 
 

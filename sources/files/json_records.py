@@ -13,7 +13,7 @@ _UNAVAILABLE = ("Private video", "Deleted video", "[Private video]", "[Deleted v
 # yt-dlp's "subtitles" and "url" hold download addresses, so only these are read.
 _YT_DLP_FIELDS = (
     *("id", "title", "description", "channel_id", "channel", "uploader", "categories", "tags"),
-    *("timestamp", "upload_date", "language", "live_status"),
+    *("timestamp", "upload_date", "language", "live_status", "category", "published_at", "transcript"),
 )
 MANUAL_TRACKS = "manual caption tracks"
 

@@ -81,7 +81,7 @@ def _fit(rows: list[list[str]]) -> int:
 
 def _number(cell: str) -> tuple[float, bool] | None:
     """The value, and whether it is written as a change. Changes are whole, so 2.700% is 2700."""
-    plain = "".join(c for c in cell.translate(_MARKS) if unicodedata.category(c) not in ("Zs", "Cf"))
+    plain = "".join(c for c in cell[:40].translate(_MARKS) if unicodedata.category(c) not in ("Zs", "Cf"))
     if len(plain) > 20 or not (found := _NUMBER.fullmatch(plain)):
         return None
     sign, percent_before, whole, decimals, percent_after, plus_after = found.groups()
@@ -123,7 +123,7 @@ def _trends(rows: list[Row]) -> Iterator[tuple[str, Trend]]:
         elif not (query and any(values)):  # a heading: in any language, the second list is the rising one
             rising = has_data and "TOP" not in map(str.upper, filled)
         elif not (has_data or any(map(_is_value, values))) and (not rising or ":" in query):
-            if _CHART_COLUMN.fullmatch(values[0]) and ":" not in query:
+            if _CHART_COLUMN.fullmatch(values[0][:_LONGEST_QUERY]) and ":" not in query:
                 raise _not_searches(place)
         elif _DATE.fullmatch(query) and not has_data:
             raise _not_searches(place)

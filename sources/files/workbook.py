@@ -16,7 +16,6 @@ from . import limits
 from .results import WrongKindError
 from .text import OpenFile, too_large
 
-_WIDEST_ROW = 1_000
 _PACKED_BYTES = 128 * limits.MEGABYTE
 _HELD_BYTES = 64 * limits.MEGABYTE
 _HELD_TAGS = 1_000_000
@@ -71,7 +70,7 @@ def _rows(file: OpenFile, sheet: Any) -> Iterator[list[str]]:
     with _damage_explained(file):
         sheet.reset_dimensions()  # many programs state them wrongly
         for row in sheet.iter_rows():
-            yield [_shown(cell) for cell in row[:_WIDEST_ROW]]
+            yield [_shown(cell) for cell in row[: limits.TABLE_COLUMNS]]
 
 
 def _shown(cell: Any) -> str:

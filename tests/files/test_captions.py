@@ -4,6 +4,7 @@ import pytest
 from tagtide.schema.errors import InputError
 from tagtide.schema.transcript import Transcript
 from tagtide.sources.files import LooseCaptions, Skipped, read_videos
+from tagtide.sources.files.captions import timed_transcript
 
 from .samples import json3, rolling_vtt, sbv, srt, vtt
 
@@ -152,3 +153,13 @@ def test_the_real_samples(shared):
     assert speech("captions.vtt") == speech("captions.srt") == speech("captions.sbv")
     assert "second step is put it on a USB thumb drive and the third step" in speech("rolling.en.vtt").text
     assert speech("transcript.en.json3").seconds[0] == 62.72
+
+
+def test_captions_in_memory():
+    assert timed_transcript(SAVED_AS["a.srt"].replace("\n", "\r\n")) == SPOKEN
+    assert timed_transcript("<html></html>") is None
+
+
+def test_text_that_starts_with_many_links_is_read(save):
+    (captions,) = read_videos(save("a.txt", "http://" * 60 + "a then speech"))
+    assert captions.transcript.text.endswith("then speech")

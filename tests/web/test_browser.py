@@ -123,6 +123,18 @@ def test_no_page_scrolls_sideways_on_a_phone(page, visit, store):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, where
 
 
+def test_rows_stay_under_the_finger_on_a_phone(page, visit):
+    page.set_viewport_size({"width": 360, "height": 500})
+    visit(RYE)
+    button = page.get_by_role("button", name="Approve pumpernickel")
+    button.scroll_into_view_if_needed()
+    before = button.bounding_box()["y"]
+    button.click()
+    assert page.get_by_role("button", name="Take back pumpernickel").bounding_box()["y"] == pytest.approx(
+        before, abs=2
+    )
+
+
 def test_it_works_without_scripts(browser, site, store):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()

@@ -46,7 +46,11 @@ function swap(page) {
   const before = all("[data-row]").map((row) => row.dataset.row);
   const position = before.indexOf(one(".current")?.dataset.row);
   const hadFocus = document.activeElement.closest("[data-swap], #notices");
+  // In a narrow window the tags stand above the suggestions, which must not move under the finger.
+  const top = () => one("#decide")?.getBoundingClientRect().top ?? 0;
+  const topBefore = top();
   for (const part of all("[data-swap]")) part.replaceWith(page.getElementById(part.id) ?? part);
+  if (!document.activeElement.matches("#own")) scrollBy(0, top() - topBefore);
   if (position >= 0) {
     const rows = new Map(all("[data-row]").map((row) => [row.dataset.row, row]));
     const nearest = [...before.slice(position), ...before.slice(0, position).reverse()];

@@ -91,6 +91,12 @@ def _text(fields: dict[str, Any], field: str) -> str | None:
     return text or None
 
 
+def _channel(fields: dict[str, Any]) -> str | None:
+    """The name identifies the channel, so differences that nobody can see must not make two of it."""
+    name = _text(fields, "channel")
+    return name and unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def _tags(record: Record, fields: dict[str, Any]) -> tuple[str, ...] | None:
     tags = fields.get("tags")
     if tags is None:
@@ -177,7 +183,7 @@ class VideoReader:
             title=_text(fields, "title"),
             description=_text(fields, "description"),
             channel_id=_text(fields, "channel_id"),
-            channel=_text(fields, "channel"),
+            channel=_channel(fields),
             category=self._optional(record, fields, "category", _category),
             published_at=self._optional(record, fields, "published_at", self._dates.read),
             language=self._optional(record, fields, "language", language_code),

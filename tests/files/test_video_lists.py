@@ -126,6 +126,10 @@ def test_tag_lists(read_one, written):
     assert read_one(tags=written)[0].tags == ("a b", "cd")
 
 
+def test_a_channel_name_has_one_spelling(read_one):
+    assert read_one(channel=" Cafe\u0301\xa0 Ada")[0].channel == "Café Ada"
+
+
 def test_an_empty_value_says_nothing(read_one):
     assert read_one(description="", tags="", transcript=None, category=float("nan")) == read_one()
 

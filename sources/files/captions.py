@@ -17,7 +17,7 @@ from .text import OpenFile, storable, too_large, whole_text
 Cue = tuple[float, list[str]]
 
 _STAMP = r"(?:\d{1,3}:)?\d\d?:\d\d?[.,]\d{1,3}"
-_TIMING = re.compile(rf"^[ \t]*({_STAMP})[ \t]*(?:-->|,)[ \t]*({_STAMP}).*$", re.MULTILINE)
+_TIMING = re.compile(rf"^[ \t]*({_STAMP})[ \t]*(?:-->|,)[ \t]*({_STAMP}).*(?:\n[ \t]+$)*", re.MULTILINE)
 _CUE_NUMBER = re.compile(r"^[ \t]*\d+[ \t]*\n(?=[ \t]*\d+:\d[^\n]{0,20}-->)", re.MULTILINE)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
 # The transcript panel of the watch page, copied: each line of speech follows its time.
@@ -87,13 +87,16 @@ def _spoken_cues(text: str) -> list[tuple[float, str]]:
 
 def _timed_cues(text: str) -> list[Cue]:
     """SRT and SBV differ from WebVTT only in their timing lines, so its parser reads all three."""
-    from webvtt import vtt
+    from webvtt.utils import iter_blocks_of_lines
+    from webvtt.vtt import WebVTTCueBlock
 
     if text.count("\n") <= 2 * text.count("\n\n") + 1:  # every line end was doubled on its way from Windows
         text = text.replace("\n\n", "\n")
     text = _TIMING.sub(_as_vtt_timing, _CUE_NUMBER.sub("", text))
-    captions = vtt.parse(["WEBVTT", "", *text.split("\n")]).captions
-    return [(_seconds(cue.start), [line for line in map(_respaced, cue.lines) if line]) for cue in captions]
+    # Its full caption objects would take twice as long.
+    blocks = filter(WebVTTCueBlock.is_valid, iter_blocks_of_lines(text.split("\n")))
+    cues = map(WebVTTCueBlock.from_lines, blocks)
+    return [(_seconds(cue.start), list(map(_respaced, cue.payload))) for cue in cues]
 
 
 def _respaced(line: str) -> str:

@@ -14,6 +14,7 @@ from ..workers.context import Context, now, open_context
 from ..workers.jobs import COMPUTING, Kind
 from ..workers.limits import try_again_now
 from ..workers.lookup import find_channel, find_video
+from ..workers.status import Scope
 from ..workers.writing import ledger
 from ..workers.writing.applying import plan_apply, queue_apply
 from ..workers.writing.grants import forget_grant, grant_paths, no_login
@@ -21,10 +22,12 @@ from ..workers.writing.history import Outcome, find_written_video, outcome_since
 from ..workers.writing.undoing import UndoPlan, plan_undo_of_apply, plan_undo_of_video, queue_undo
 from . import writing_report as report
 from .selection import channel_option, channel_or_all_options, optional_channel, required_channels
+from .summary import no_wait_option, see_through
 from .terminal import counted, safe
 
+# An id may start with a hyphen, and then an "h" in it would be read as -h.
+_TAKES_A_VIDEO = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _yes_option = click.option("--yes", is_flag=True, help="Write to YouTube. Without it, only show the change.")
-_no_wait_option = click.option("--no-wait", is_flag=True, help="Queue the writes and return.")
 
 
 def _ask_for_address(address: str) -> str:
@@ -67,11 +70,11 @@ def logout(channel: str) -> None:
     click.echo("To revoke it at Google too, go to https://myaccount.google.com/connections.")
 
 
-@click.command()
+@click.command(context_settings=_TAKES_A_VIDEO)
 @click.argument("video", required=False)
 @channel_or_all_options
 @_yes_option
-@_no_wait_option
+@no_wait_option
 def apply(video: str | None, channel: str | None, every: bool, yes: bool, no_wait: bool) -> None:
     """Write approved tags to YouTube, for a channel or for one VIDEO.
 
@@ -98,10 +101,10 @@ def apply(video: str | None, channel: str | None, every: bool, yes: bool, no_wai
     with context.write() as connection:
         queue_apply(connection, [change for change in changes if change.channel_id not in refused])
         _resume(connection, channel_ids)
-    report.print_outcome(_see_through(context, channel_ids, start, no_wait), context, list(refused.values()))
+    report.print_outcome(_carry_out(context, channel_ids, start, no_wait), context, list(refused.values()))
 
 
-@click.command()
+@click.command(context_settings=_TAKES_A_VIDEO)
 @click.argument("video", required=False)
 @channel_or_all_options
 @click.option(
@@ -112,7 +115,7 @@ def apply(video: str | None, channel: str | None, every: bool, yes: bool, no_wai
     help="An earlier apply, by its number in `tagtide history`.",
 )
 @_yes_option
-@_no_wait_option
+@no_wait_option
 def undo(
     video: str | None, channel: str | None, every: bool, number: int | None, yes: bool, no_wait: bool
 ) -> None:
@@ -149,7 +152,7 @@ def undo(
         plan.changes = [change for change in plan.changes if change.channel_id not in refused]
         queue_undo(connection, plan)
         _resume(connection, channel_ids)
-    report.print_outcome(_see_through(context, channel_ids, start, no_wait), context, list(refused.values()))
+    report.print_outcome(_carry_out(context, channel_ids, start, no_wait), context, list(refused.values()))
 
 
 def _without_login(
@@ -168,29 +171,23 @@ def _resume(connection: Connection, channel_ids: Sequence[int]) -> None:
     ledger.resume(connection, channel_ids)
 
 
-def _see_through(context: Context, channel_ids: Sequence[int], start: datetime, no_wait: bool) -> Outcome:
-    from ..tasks.runner import hand_out
-    from ..workers.status import Scope
-    from .progress import settle_with_progress
-
-    if not no_wait:
-        settle_with_progress(context, [Kind.WRITE], scope=Scope(channel_ids))
-        if context.settings.embedded:  # a video's new tags change what else suits it
-            settle_with_progress(context, COMPUTING, scope=Scope(channel_ids))
-    elif not context.settings.embedded:
-        hand_out(context)
+def _carry_out(context: Context, channel_ids: Sequence[int], start: datetime, no_wait: bool) -> Outcome:
+    scope = Scope(channel_ids)
+    if see_through(context, [Kind.WRITE], scope, no_wait) and context.settings.embedded:
+        see_through(context, COMPUTING, scope, no_wait)  # a video's new tags change what else suits it
     with context.read() as connection:
         return outcome_since(connection, channel_ids, start)
 
 
-@click.command()
+@click.command(context_settings=_TAKES_A_VIDEO)
 @click.argument("video", required=False)
 @channel_option
 @click.option(
     "--limit", type=click.IntRange(1, 10**9), help="At most this many writes.  [default: 50; all in JSON]"
 )
+@click.option("--failed", is_flag=True, help="Only failed writes that have not been tried again.")
 @click.option("--json", "as_json", is_flag=True, help="One JSON line for each write.")
-def history(video: str | None, channel: str | None, limit: int | None, as_json: bool) -> None:
+def history(video: str | None, channel: str | None, limit: int | None, failed: bool, as_json: bool) -> None:
     """List what was written, newest first, and then what waits.
 
     For one VIDEO it also shows the tags before each write.
@@ -199,12 +196,12 @@ def history(video: str | None, channel: str | None, limit: int | None, as_json: 
     with open_context().read() as connection:
         video_id = find_written_video(connection, video)[0] if video else None
         shown = 0
-        for write in read_history(connection, optional_channel(connection, channel), video_id, limit):
+        for write in read_history(
+            connection, optional_channel(connection, channel), video_id, limit, failed=failed
+        ):
             click.echo(report.as_json(write) if as_json else report.describe(write, with_before=bool(video)))
             shown += 1
     if not as_json and shown in (0, limit):
         click.echo(
-            f"Only {counted(shown, 'write')} shown: --limit shows more."
-            if shown
-            else "Nothing has been written."
+            f"Only {counted(shown, 'write')} shown: --limit shows more." if shown else "No writes to show."
         )

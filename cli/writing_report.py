@@ -18,6 +18,7 @@ from ..workers.writing.history import Outcome
 from ..workers.writing.ledger import Change
 from ..workers.writing.prices import WRITE_UNITS
 from ..workers.writing.undoing import UndoPlan
+from .summary import fail_with
 from .terminal import counted, safe, when
 
 _BRIEF = 10
@@ -117,10 +118,7 @@ def print_outcome(outcome: Outcome, context: Context, problems: Sequence[str]) -
     problems = [*problems, *outcome.stopped]
     if failed:
         problems.append(f"{counted(len(failed), 'write')} failed: mend the cause, and run the command again.")
-    for problem in problems:
-        click.echo(f"Error: {safe(problem)}", err=True)
-    if problems:
-        raise click.exceptions.Exit(1)
+    fail_with(problems)
 
 
 def _what_next(outcome: Outcome, context: Context) -> str:

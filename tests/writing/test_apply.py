@@ -172,7 +172,9 @@ def test_a_failed_write_is_tried_again_as_part_of_the_same_apply(studio, google,
     before = studio.snapshot()
     google.fail(api_error(403, "forbidden"), on="videos.update", containing=RYE)
     studio.run("apply", "--yes", status=1)
+    assert [write["video"] for write in studio.history("--failed")] == [RYE]
     studio.run("apply", "--yes")
+    assert not studio.history("--failed")
     assert "sourdough" in studio.tags(RYE)
     studio.run("undo", "--yes")
     assert studio.snapshot() == before

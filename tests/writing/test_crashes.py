@@ -168,7 +168,7 @@ class TestWithWorkers:
     @contextmanager
     def worker(self, studio):
         with studio.start(
-            "worker", "--queues", "network", "--concurrency", "1", start_new_session=True, stdout=None
+            "worker", "--queue", "network", "--concurrency", "1", start_new_session=True, stdout=None
         ) as process:
             try:
                 yield process

@@ -125,3 +125,12 @@ def test_another_channel_s_apply_is_not_touched(studio, original):
     studio.run("undo", "--yes", status=1)
     studio.run("undo", "--channel", "Crumb", "--yes")
     assert (studio.tags("other"), studio.tags(OAT)) == ({"more"}, {"baking"})
+
+
+def test_an_id_may_start_with_a_hyphen(studio):
+    video = "-aBhcD3eF5g"
+    studio.add_channel(lines=[{"id": video, "title": "Rye", "language": "en"}])
+    studio.approve(video, "sourdough")
+    studio.run("apply", video, "--yes")
+    studio.run("undo", video, "--yes")
+    assert [write["changed"] for write in studio.history(video)] == [["sourdough"]] * 2

@@ -12,7 +12,7 @@ from ...sources.references import parse_reference
 from ..jobs import Kind, of_kind
 from ..lookup import AnyRow, find_video
 from ..text import storable
-from .ledger import count_open
+from .ledger import STILL_FAILED, count_open
 
 _WITH_TITLE = select(writes, videos.c.title).outerjoin(videos, videos.c.id == writes.c.video_id)
 
@@ -27,12 +27,14 @@ def find_written_video(connection: Connection, name: str) -> tuple[str, int]:
 
 
 def read_history(
-    connection: Connection, channel_id: int | None, video_id: str | None, limit: int | None
+    connection: Connection, channel_id: int | None, video_id: str | None, limit: int | None, *, failed: bool
 ) -> Iterator[AnyRow]:
     """What has been sent or has ended, newest first, and then what waits."""
     query = _WITH_TITLE.order_by(
         func.coalesce(writes.c.finished_at, writes.c.sent_at).desc().nulls_last(), writes.c.id
     )
+    if failed:
+        query = query.where(STILL_FAILED)
     if channel_id is not None:
         query = query.where(writes.c.channel_id == channel_id)
     if video_id is not None:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from ...ranking.tag_rules import tag_identity
 from ...schema.writing_tables import OPEN_STATES, Action, WriteState, writes
@@ -15,6 +15,11 @@ from ..lookup import AnyRow
 from ..sql import chunks, update_by_id
 
 IS_OPEN = writes.c.state.in_(OPEN_STATES)
+_later = writes.alias("later")
+# A failure stops mattering once a later command has taken up its video.
+STILL_FAILED = (writes.c.state == WriteState.FAILED) & ~exists().where(
+    _later.c.video_id == writes.c.video_id, _later.c.id > writes.c.id
+)
 IN_FLIGHT = (WriteState.SENDING, WriteState.SENT)
 # A reading that began before a write, or came from a cache, lacks tags that nobody removed.
 _READINGS_CATCH_UP = timedelta(hours=1)

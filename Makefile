@@ -6,16 +6,16 @@ PACKAGES := cli migrations ranking schema sources tasks web workers
 
 .PHONY: run test lint stack bench constraints
 
-# The made-up example goes into a store of its own, so that it never mixes with real channels.
+# The made-up example goes into a store of its own, out of reach of .env, so that it never mixes with real channels.
 run: export SOURCE := $(value SOURCE)
 run: .venv/installed
 ifdef SOURCE
 	@"$(BIN)/tagtide" backfill -- "$$SOURCE"
 else
-	@export TAGTIDE_HOME="$(CURDIR)/.example" TAGTIDE_DATABASE_URL= TAGTIDE_BROKER_URL= && \
-	"$(BIN)/tagtide" trends import examples/made-up-trends.csv --category "Howto & Style" && \
-	"$(BIN)/tagtide" backfill examples/made-up-bakery.jsonl
-	@echo "To look through the example: TAGTIDE_HOME=.example .venv/bin/tagtide web"
+	@mkdir -p .example && cd .example && unset TAGTIDE_DATABASE_URL TAGTIDE_BROKER_URL && \
+	"$(BIN)/tagtide" --home . trends import ../examples/made-up-trends.csv --category "Howto & Style" && \
+	"$(BIN)/tagtide" --home . backfill ../examples/made-up-bakery.jsonl
+	@echo "To look through the example: .venv/bin/tagtide --home .example web"
 endif
 
 test: .venv/installed-dev

@@ -1,0 +1,13 @@
+FROM python:3.13-slim AS build
+RUN python -m venv /opt/tagtide
+COPY . /source
+RUN /opt/tagtide/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+FROM python:3.13-slim
+RUN useradd --uid 10001 --create-home tagtide \
+    && install --directory --owner tagtide --mode 700 /data
+COPY --from=build /opt/tagtide /opt/tagtide
+ENV PATH=/opt/tagtide/bin:$PATH TAGTIDE_HOME=/data PYTHONUNBUFFERED=1
+USER 10001
+WORKDIR /home/tagtide
+ENTRYPOINT ["tagtide"]

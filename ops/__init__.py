@@ -1,0 +1,1 @@
+"""Ways to deploy tagtide. None of this is in the wheel."""

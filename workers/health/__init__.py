@@ -1,0 +1,1 @@
+"""Looking after a deployment: checks, metrics and moving the store."""

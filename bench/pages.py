@@ -21,7 +21,6 @@ from pathlib import Path
 from sqlalchemy import Connection, insert, literal, select, update
 from tagtide.schema.tables import channels, keyphrase_lists, suggestions, transcripts, trend_lists, videos
 from tagtide.web.app import create_app
-from tagtide.workers.channels import note_changes
 from tagtide.workers.context import Context, open_context
 from tagtide.workers.settings import Settings
 
@@ -76,7 +75,7 @@ def grow(context: Context, channel_count: int, copies: int) -> None:
         for id_ in range(1, channel_count + 1):
             for copy in range(id_ == 1, copies):
                 copy_seed(connection, id_, f"-{id_}-{copy}")
-        note_changes(connection, range(1, channel_count + 1), recount=True)
+        connection.execute(update(channels).values(video_count=copies * SEED_VIDEOS))
 
 
 def requests_to(context: Context) -> dict[str, Callable[[], object]]:

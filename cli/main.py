@@ -1,5 +1,6 @@
 """The `tagtide` command. A subcommand's module is imported only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -105,6 +106,8 @@ def main() -> None:
     # Work is spread over processes. Threads inside each would only fight over the same cores.
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    # Batches make many short-lived records and few cycles, so collecting at the default rate is wasted.
+    gc.set_threshold(50_000, 20)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
     tagtide(prog_name="tagtide")

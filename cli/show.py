@@ -58,10 +58,10 @@ def show(video: str, everything: bool) -> None:
     for title, group, style in (("Recommended", recommended, "green"), (f"Also possible{more}", shown, "")):
         if group:
             heading(title)
-            table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+            table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, expand=True)
             table.add_column(width=min(width, 36), overflow="fold")
-            table.add_column(justify="right", width=4)
-            table.add_column(overflow="fold")
+            table.add_column(justify="right", width=6)
+            table.add_column(ratio=1, overflow="fold")
             for entry in group:
                 tag = safe(entry.tag) + (" ✓" if tag_identity(entry.tag) in approved else "")
                 table.add_row(Text(tag, style), f"{entry.confidence:.0%}", Text(safe(entry.evidence), "dim"))

@@ -18,7 +18,7 @@ _JOBS = {
     Kind.METADATA: ("Metadata", "video"),
     Kind.CAPTIONS: ("Captions", "video"),
     Kind.TRENDS: ("Trends", "lookup"),
-    Kind.WRITE: ("Writing", "channel"),
+    Kind.WRITE: ("Writing", "video"),
     Kind.TRAIN: ("Training", "channel"),
     Kind.RANK: ("Ranking", "video"),
 }
@@ -51,7 +51,8 @@ def print_waiting(status: Status) -> None:
         heading("Still to do")
     for work in status.work:
         name, noun = _JOBS[Kind(work.kind)]
-        click.echo(safe(f"  {name:<9} {counted(work.count, noun)}, {_state(work)}"))
+        count = status.open_writes if work.kind == Kind.WRITE else work.count
+        click.echo(safe(f"  {name:<9} {counted(count, noun)}, {_state(work)}"))
     causes = {work.waits_for for work in status.work}
     for pause in status.paused:
         if pause.cause in causes and pause.cause != "quota":
@@ -66,6 +67,8 @@ def _subject(failure: Failure) -> str:
 
 
 def print_failures(status: Status) -> None:
+    if status.failed_writes:
+        click.echo(f"\n{counted(status.failed_writes, 'write')} failed: see `tagtide history --failed`.")
     if not status.failures:
         return
     heading(f"Failed ({status.failure_count:,})")

@@ -49,7 +49,9 @@ def configure(context: Context) -> Celery:
     _context = context
     url = context.settings.broker_url and context.settings.broker_url.get_secret_value()
     app.conf.update(
-        broker_url=url or "memory://", result_backend=url or "cache+memory://", task_always_eager=not url
+        broker_url=url or "memory://",
+        result_backend=f"{__package__}.backend:Unawaited+{url}" if url else "cache+memory://",
+        task_always_eager=not url,
     )
     return app
 

@@ -1,13 +1,13 @@
 """Changing a channel: its rules, its place and language, whether it is kept current, and forgetting it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, update
 
 from ..ranking.tag_rules import tag_identity, tag_problem
 from ..schema.errors import InputError
-from ..schema.tables import channels, jobs, videos
+from ..schema.tables import channels, jobs
 from .jobs import Kind, of_kind, request_ranking, request_training
 from .sql import chunks
 from .text import storable
@@ -17,15 +17,19 @@ def set_columns(connection: Connection, channel_id: int, **values: Any) -> None:
     connection.execute(update(channels).where(channels.c.id == channel_id).values(values))
 
 
-def note_changes(connection: Connection, channel_ids: Iterable[int], *, recount: bool = False) -> None:
+def note_changes(connection: Connection, channel_ids: Iterable[int]) -> None:
     """Tell the next training that it has something new to look at."""
-    values: dict[str, Any] = {"revision": channels.c.revision + 1}
-    if recount:
-        values["video_count"] = (
-            select(func.count()).where(videos.c.channel_id == channels.c.id).scalar_subquery()
-        )
     for chunk in chunks(channel_ids):
-        connection.execute(update(channels).where(channels.c.id.in_(chunk)).values(values))
+        connection.execute(
+            update(channels).where(channels.c.id.in_(chunk)).values(revision=channels.c.revision + 1)
+        )
+
+
+def count_videos(connection: Connection, gained: Mapping[int, int]) -> None:
+    """Add to each channel's count of videos, which spares the pages from counting them."""
+    if rows := [{"row_id": id_, "gained": number} for id_, number in gained.items() if number]:
+        this = update(channels).where(channels.c.id == bindparam("row_id"))
+        connection.execute(this.values(video_count=channels.c.video_count + bindparam("gained")), rows)
 
 
 def _distinct(entries: Iterable[str]) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ class Context:
                 silence = int(1000 * min(max(self.settings.lease_seconds, 10), 60))
                 connection.exec_driver_sql(
                     f"SET LOCAL idle_in_transaction_session_timeout = {silence};"
+                    "SET LOCAL jit = off;"  # compiling takes longer than any of these statements
                     f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
                 )
             yield connection

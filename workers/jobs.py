@@ -6,7 +6,20 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, func, literal, or_, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    false,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+    text,
+    true,
+    update,
+)
 
 from ..schema.columns import Moment
 from ..schema.tables import jobs, videos
@@ -17,7 +30,8 @@ Condition = ColumnElement[bool]
 
 # How many of one channel's jobs are done before another channel gets its turn.
 _TURN = 200
-_FRESH = {"failed": False, "attempts": 0, "crashes": 0, "error": None}
+# Plain SQL, since a bound value here would make Postgres get the rows of an upsert one by one.
+_FRESH = {"failed": false(), "attempts": text("0"), "crashes": text("0"), "error": null()}
 
 
 class Kind(StrEnum):
@@ -37,7 +51,7 @@ READING = (*FETCHING, Kind.TRENDS, *COMPUTING)
 
 def _merging_with_existing(statement: Any, *, revive: bool, keep_turn: bool) -> Any:
     new = statement.excluded
-    changes = {"again": True, "patient": False, "due_at": new.due_at, "channel_id": new.channel_id}
+    changes = {"again": true(), "patient": false(), "due_at": new.due_at, "channel_id": new.channel_id}
     changes |= ({} if keep_turn else {"turn": new.turn}) | (_FRESH if revive else {})
     return statement.on_conflict_do_update(index_elements=["kind", "subject"], set_=changes)
 

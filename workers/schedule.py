@@ -1,6 +1,7 @@
 """The nightly refresh. It queues jobs and prunes in one transaction, so it happens whole or not at all."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Select, delete, func, or_, select, true, upda
 
 from ..ranking.rankers import ranker_version
 from ..schema.tables import channels, jobs, listings, marks, models, quota_days, snapshots, videos
-from .channels import note_changes
+from .channels import count_videos, note_changes
 from .context import Context, now
 from .jobs import (
     FETCHING,
@@ -168,7 +169,9 @@ def _prune(connection: Connection) -> None:
         connection.execute(
             delete(jobs).where(of_kind(Kind.METADATA, Kind.CAPTIONS, Kind.RANK), jobs.c.subject.in_(chunk))
         )
-    note_changes(connection, {row.channel_id for row in dropped}, recount=True)
+    lost = Counter(row.channel_id for row in dropped)
+    note_changes(connection, lost)
+    count_videos(connection, {channel_id: -number for channel_id, number in lost.items()})
     connection.execute(delete(snapshots).where(~snapshots.c.current, snapshots.c.taken_at < now() - _HISTORY))
     drop_unused_keywords(connection, now() - _HISTORY)
     connection.execute(delete(quota_days).where(quota_days.c.day < (now() - _HISTORY).date()))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from ..schema.tables import channels, jobs, listings, marks, videos
+from ..schema.writing_tables import writes
 from .context import Context, now
 from .dispatcher import is_busy
 from .jobs import Condition, Kind, of_kind
@@ -16,6 +17,7 @@ from .lookup import AnyRow
 from .quota import next_reset, units_used
 from .settings import Settings
 from .snapshots import Snapshots
+from .writing.ledger import IS_OPEN, STILL_FAILED
 
 _MOST_FAILURES = 50
 
@@ -79,6 +81,8 @@ class Status(Struct, kw_only=True):
     work: list[Work]
     failure_count: int
     failures: list[Failure]  # the first few
+    open_writes: int  # videos that an apply or undo has yet to reach
+    failed_writes: int
     paused: list[Pause]
     quota_used: int
     quota_limit: int
@@ -113,6 +117,8 @@ def read_status(context: Context, channel_id: int | None = None, scope: Scope | 
             work=work,
             failure_count=_count(connection, failed),
             failures=[Failure(*row) for row in connection.execute(failures.limit(_MOST_FAILURES))],
+            open_writes=_count_writes(connection, scope, IS_OPEN),
+            failed_writes=_count_writes(connection, scope, STILL_FAILED),
             paused=paused,
             quota_used=units_used(connection),
             quota_limit=settings.daily_quota,
@@ -123,6 +129,10 @@ def read_status(context: Context, channel_id: int | None = None, scope: Scope | 
 
 def _count(connection: Connection, *which: Condition) -> int:
     return connection.scalar(select(func.count(jobs.c.subject.distinct())).where(*which)) or 0
+
+
+def _count_writes(connection: Connection, scope: Scope, which: Condition) -> int:
+    return connection.scalar(select(func.count()).where(which, scope.covers(writes.c.channel_id))) or 0
 
 
 def _count_videos(connection: Connection, scope: Scope, work: list[Work]) -> dict[str, Any]:

@@ -9,11 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection, delete, select, update
 
-from ..ranking.tag_rules import tag_identity
 from ..schema.records import VideoFacts
 from ..schema.tables import jobs, transcripts, videos
 from ..schema.transcript import Transcript
-from .channels import note_changes
+from .channels import count_videos, note_changes
 from .context import now
 from .jobs import Kind, of_kind, request
 from .lookup import AnyRow
@@ -22,9 +21,10 @@ from .owners import Owners, follow_moves
 from .sql import fingerprint, update_by_id, upsert
 from .text import storable, storable_name
 
-_BLANK: dict[str, Any] = {
+Values = dict[str, Any]
+_BLANK: Values = {
     "channel_id": None,
-    "title": None,
+    "title": "",
     "description": "",
     "category": None,
     "published_at": None,
@@ -45,6 +45,15 @@ class Stored:
     untitled: list[str] = field(default_factory=list)  # new ids that came without a title
     channel_of: dict[str, int] = field(default_factory=dict)  # every video that was named
     changed_channels: set[int] = field(default_factory=set)
+
+    def count(self, before: dict[str, Values], changed: dict[str, Values]) -> None:
+        for video_id, values in changed.items():
+            self.changed_channels.add(values["channel_id"])
+            if old := before.get(video_id):
+                self.changed += 1
+                self.changes.update(_CALLED.get(name, name) for name in _BLANK if values[name] != old[name])
+                self.changed_channels.add(old["channel_id"])
+        self.added, self.unchanged = len(changed) - self.changed, len(self.channel_of) - len(changed)
 
 
 def _stated(video: VideoFacts, fetched: bool) -> dict[str, Any]:
@@ -77,73 +86,46 @@ def store_videos(
     """Store a few hundred videos, and queue the ranking of those that are new or changed."""
     found = connection.execute(select(videos).where(videos.c.id.in_({video.id for video in facts})))
     known = {row.id: row for row in found}
-    titled = {video.id for video in facts if video.title or fetched_at} | known.keys()
+    titled = {video.id for video in facts if video.title is not None} | known.keys()
     stored = Stored(untitled=sorted({video.id for video in facts} - titled))
     facts = [video for video in facts if video.id in titled]
     stored.channel_of = Owners(connection, facts, known).assign(facts, storable_name(file_name))
 
     before = {id_: {name: getattr(row, name) for name in _BLANK} for id_, row in known.items()}
-    after: dict[str, dict[str, Any]] = {
-        id_: before.get(id_, _BLANK) | {"channel_id": to} for id_, to in stored.channel_of.items()
-    }
+    after = {id_: before.get(id_, _BLANK) | {"channel_id": to} for id_, to in stored.channel_of.items()}
     speech = {}
     for video in facts:
         after[video.id] |= _stated(video, fetched_at is not None)
         if video.transcript and video.transcript.text:
             speech[video.id] = storable_transcript(video.transcript)
             after[video.id]["transcript_hash"] = fingerprint(speech[video.id])
-
     changed = {id_: values for id_, values in after.items() if values != before.get(id_)}
-    for id_, values in changed.items():
-        stored.changed_channels.add(values["channel_id"])
-        if old := before.get(id_):
-            stored.changed += 1
-            stored.changes.update(_CALLED.get(name, name) for name in _BLANK if values[name] != old[name])
-            stored.changed_channels.add(old["channel_id"])
-        if old and old["transcript_hash"] == values["transcript_hash"]:
-            speech.pop(id_, None)
-    stored.added, stored.unchanged = len(changed) - stored.changed, len(after) - len(changed)
+    stored.count(before, changed)
 
-    rows = [
-        {"id": id_, "tag_count": len(values["tags"]), "captions": _captions(values, known.get(id_)), **values}
-        for id_, values in changed.items()
-    ]
+    source = {"fetched_at": fetched_at, "gone_at": None} if fetched_at else {"from_file": True}
+    rows = [_row(id_, values, known.get(id_)) | source for id_, values in changed.items()]
     upsert(connection, videos, rows)
-    spoken = [id_ for id_ in speech if id_ in changed]
-    upsert(connection, transcripts, [{"video_id": id_, "transcript": speech[id_]} for id_ in spoken])
-    if spoken:
+    if confirmed := [id_ for id_ in known if id_ not in changed and (fetched_at or not known[id_].from_file)]:
+        connection.execute(update(videos).where(videos.c.id.in_(confirmed)).values(source))
+    if spoken := [
+        id_ for id_ in speech if after[id_]["transcript_hash"] != before.get(id_, _BLANK)["transcript_hash"]
+    ]:
+        upsert(connection, transcripts, [{"video_id": id_, "transcript": speech[id_]} for id_ in spoken])
         connection.execute(delete(jobs).where(of_kind(Kind.CAPTIONS), jobs.c.subject.in_(spoken)))
-    _note_source(connection, facts, known, fetched_at)
-    if fetched_at:
-        # A tag that the owner removed is no longer tagtide's, should they add it again.
-        kept = {id_: _among(row.written, after[id_]["tags"]) for id_, row in known.items() if row.written}
-        update_by_id(connection, videos, {id_: {"written": tags} for id_, tags in kept.items()})
-    note_changes(connection, stored.changed_channels, recount=True)
-    request(
-        connection, Kind.RANK, [(id_, values["channel_id"]) for id_, values in changed.items()], revive=True
-    )
-    moves = {id_: (old["channel_id"], after[id_]["channel_id"]) for id_, old in before.items()}
-    follow_moves(connection, {id_: move for id_, move in moves.items() if move[0] != move[1]})
+
+    note_changes(connection, stored.changed_channels)
+    gained = Counter(stored.channel_of.values())
+    gained.subtract(row.channel_id for row in known.values())
+    count_videos(connection, gained)
+    request(connection, Kind.RANK, [(id_, stored.channel_of[id_]) for id_ in changed], revive=True)
+    routes = {id_: (row.channel_id, stored.channel_of[id_]) for id_, row in known.items()}
+    follow_moves(connection, {id_: route for id_, route in routes.items() if route[0] != route[1]})
     return stored
 
 
-def _among(tags: Iterable[str], present: Iterable[str]) -> tuple[str, ...]:
-    identities = set(map(tag_identity, present))
-    return tuple(tag for tag in tags if tag_identity(tag) in identities)
-
-
-def _captions(values: dict[str, Any], stored: AnyRow | None) -> str | None:
-    return "present" if values["transcript_hash"] else stored.captions if stored else None
-
-
-def _note_source(
-    connection: Connection, facts: Sequence[VideoFacts], known: dict[str, AnyRow], fetched_at: datetime | None
-) -> None:
-    if fetched_at:
-        ids, values = {video.id for video in facts}, {"fetched_at": fetched_at, "gone_at": None}
-        connection.execute(update(videos).where(videos.c.id.in_(ids)).values(values))
-    elif ids := {v.id for v in facts if v.title and not (v.id in known and known[v.id].from_file)}:
-        connection.execute(update(videos).where(videos.c.id.in_(ids)).values(from_file=True))
+def _row(video_id: str, values: Values, old: AnyRow | None) -> Values:
+    captions = "present" if values["transcript_hash"] else old and old.captions
+    return {"id": video_id, "tag_count": len(values["tags"]), "captions": captions, **values}
 
 
 def store_tags(

@@ -17,6 +17,7 @@ from ..lookup import AnyRow
 from ..quota import spend
 from ..text import storable_name
 from ..videos import store_videos
+from ..writing.ledger import notice_removals
 
 # Between runs of pages, other channels get their turn.
 _PAGES_AT_A_TIME = 10
@@ -148,6 +149,7 @@ def fetch_metadata(lease: Lease) -> None:
             and (video.id in stored_at or video.id in backfilled or video.channel_id in followed)
             and (stored_at.get(video.id) or started) <= started
         ]
+        notice_removals(connection, {video.id: video.tags or () for video in facts})
         stored = store_videos(connection, facts, fetched_at=started)
         theirs = channels.c.id.in_(set(stored.channel_of.values()))
         connection.execute(update(channels).where(theirs, ~channels.c.live).values(live=True))

@@ -83,7 +83,7 @@ def test_waiting_and_failed_work_says_what_to_do(client, store):
         )
     text = words(client.get(f"/channels/{store.channel_id}"))
     expected = [
-        "2 of 4 videos ranked",
+        "2 of 4 videos up to date",
         "Ranking 1 video: due now",
         "tagtide refresh",
         "out of memory",

@@ -27,6 +27,8 @@ def _source(text: str) -> Path | Reference:
         return Path(text)
     if reference := parse_reference(text):
         return reference
+    if text.startswith("--"):
+        raise click.NoSuchOption(text, ctx=click.get_current_context())
     raise InputError(
         f"'{text[:200]}' is neither a file nor something of YouTube's: "
         "give a path, an @handle, or the address of a channel, playlist or video."

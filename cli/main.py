@@ -28,7 +28,7 @@ COMMANDS = {
         "approve": ("review:approve", "Approve tags."),
         "reject": ("review:reject", "Reject tags, so that they never return."),
         "login": ("writing:login", "Allow tagtide to write to a channel."),
-        "logout": ("writing:logout", "Withdraw that permission."),
+        "logout": ("writing:logout", "Delete a channel's login."),
         "apply": ("writing:apply", "Write approved tags to YouTube."),
         "undo": ("writing:undo", "Take back tags that tagtide wrote."),
         "history": ("writing:history", "List what was written."),

@@ -40,8 +40,11 @@ def worker(queue: str | None, concurrency: int | None, name: str | None) -> None
 
     from celery.signals import setup_logging
 
+    from ..tasks.stand_by import StandBy
+
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace the handlers
     app = configure(context)
+    app.steps["consumer"].add(StandBy)
     with app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=3, interval_start=1, interval_step=1)
     if sys.platform == "darwin":  # its system libraries crash in a forked child

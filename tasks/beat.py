@@ -11,13 +11,12 @@ from ..workers import schedule
 from ..workers.context import Context
 from ..workers.failures import server_problem
 from ..workers.jobs import Kind
+from ..workers.schedule import TICK_SECONDS
 from .app import app, configure, current_context
 from .graphs import dispatch
 from .runner import work_once
 
 log = logging.getLogger(__name__)
-
-TICK_SECONDS = 2
 
 
 def tick(context: Context) -> None:

@@ -23,7 +23,7 @@ from ..schema.tables import batches, jobs
 from .context import Context, now
 from .failures import reason_for, server_problem
 from .jobs import COMPUTING, Condition, Kind, of_kind
-from .limits import Cause, note_success, pause, service_of
+from .limits import WITH_API_KEY, Cause, note_success, pause, service_of
 from .lookup import AnyRow
 from .quota import ReserveError, next_reset
 
@@ -128,8 +128,7 @@ class Lease:
             return "quota"
         if isinstance(error, BlockedError):
             return "blocked"
-        # The API key is everyone's, while an owner's grant concerns one channel.
-        if isinstance(error, CredentialsError) and self.kind in (Kind.LIST, Kind.METADATA):
+        if isinstance(error, CredentialsError) and self.kind in WITH_API_KEY:
             return "credentials"
         return "setup" if isinstance(error, TagtideError) and self.kind in COMPUTING else None
 

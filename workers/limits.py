@@ -8,12 +8,15 @@ from sqlalchemy import Connection, select, update
 from ..schema.tables import services
 from .context import now
 from .jobs import Kind
+from .lookup import AnyRow
 from .quota import next_reset
 from .settings import Settings
 from .sql import upsert
 
 Cause = Literal["blocked", "quota", "credentials", "setup"]
 NEEDS_A_PERSON = ("credentials", "setup")
+# The key is everyone's. Writing and official captions use an owner's grant, which concerns one channel.
+WITH_API_KEY = (Kind.LIST, Kind.METADATA)
 _LONGEST_PAUSE = 24 * 3600
 _SHORTEST_PAUSE_FOR_A_PERSON = 300
 
@@ -51,8 +54,14 @@ class Limits:
         return ready_at is None or ready_at <= moment
 
     def ready_at(self, kind: Kind) -> datetime | None:
+        row, paused = self.rows.get(service_of(kind, self._settings)), self.pause_of(kind)
+        return max(filter(None, (row and row.next_call_at, paused and paused.paused_until)), default=None)
+
+    def pause_of(self, kind: Kind) -> AnyRow | None:
         row = self.rows.get(service_of(kind, self._settings))
-        return max(filter(None, (row.next_call_at, row.paused_until)), default=None) if row else None
+        if row is None or row.paused_until is None or row.paused_until <= now():
+            return None
+        return None if row.cause == "credentials" and kind not in WITH_API_KEY else row
 
     def _rested_since(self, service: str, pace: Pace) -> datetime:
         earliest = now() - timedelta(seconds=pace.saved)
@@ -74,7 +83,7 @@ class Limits:
 def pause(connection: Connection, settings: Settings, service: str, cause: Cause, reason: str) -> None:
     """Until the quota's reset, or for twice as long as the last time."""
     row = connection.execute(select(services).where(services.c.name == service)).first()
-    if row and row.paused_until and row.paused_until > now():
+    if row and row.cause == cause and row.paused_until > now():
         return  # another worker met the same refusal
     blocks = row.blocks if row else 0
     if cause == "quota":

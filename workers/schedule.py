@@ -29,6 +29,7 @@ from .sql import chunks, insert_for, upsert
 
 log = logging.getLogger(__name__)
 
+TICK_SECONDS = 2
 _KEPT_WHEN_GONE = timedelta(days=30)
 # YouTube's data has to be refreshed within 30 days. This leaves ten for outages and spent quota.
 _METADATA_OVERDUE = timedelta(days=20)
@@ -63,6 +64,12 @@ def tick(context: Context) -> None:
         last = connection.scalar(select(marks.c.at).where(marks.c.name == "nightly"))
         if last is None or last < last_slot(context.settings, now()):
             refresh(connection, context.settings)
+
+
+def beat_is_silent(context: Context) -> bool:
+    with context.read() as connection:
+        last = connection.scalar(select(marks.c.at).where(marks.c.name == "beat"))
+    return last is None or now() - last > timedelta(seconds=5 * TICK_SECONDS)
 
 
 def refresh(

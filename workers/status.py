@@ -12,7 +12,7 @@ from ..schema.writing_tables import writes
 from .context import Context, now
 from .dispatcher import is_busy
 from .jobs import Condition, Kind, of_kind
-from .limits import Limits, service_of
+from .limits import Limits
 from .lookup import AnyRow
 from .quota import next_reset, units_used
 from .settings import Settings
@@ -104,7 +104,7 @@ def read_status(context: Context, channel_id: int | None = None, scope: Scope | 
             for _, row in sorted(limits.rows.items())
             if row.paused_until and row.paused_until > now()
         ]
-        work = _work(connection, settings, scope, limits, paused)
+        work = _work(connection, scope, limits)
         failed = jobs.c.failed & of_kind(*Kind) & scope.jobs
         failures = (
             select(jobs.c.kind, jobs.c.subject, jobs.c.error)
@@ -166,9 +166,7 @@ def _count_videos(connection: Connection, scope: Scope, work: list[Work]) -> dic
     }
 
 
-def _work(
-    connection: Connection, settings: Settings, scope: Scope, limits: Limits, paused: list[Pause]
-) -> list[Work]:
+def _work(connection: Connection, scope: Scope, limits: Limits) -> list[Work]:
     query = select(
         jobs.c.kind,
         func.count().label("total"),
@@ -181,12 +179,12 @@ def _work(
         row.kind: row
         for row in connection.execute(query.where(~jobs.c.failed, scope.jobs).group_by(jobs.c.kind))
     }
-    causes = {pause.service: pause.cause for pause in paused}
     work = []
     for kind in Kind:
         if row := rows.get(kind):
             due_at = max(row.due_at, limits.ready_at(kind) or row.due_at)
-            waits_for = causes.get(service_of(kind, settings))
+            paused = limits.pause_of(kind)
+            waits_for = paused.cause if paused else None
             if not (waits_for or row.running):
                 waits_for = _waits_for(kind, rows, due_at)
             work.append(Work(kind.value, row.total, row.running, row.due_at, due_at, waits_for, row.error))
@@ -235,8 +233,8 @@ def _why_no_captions(connection: Connection, video: AnyRow, job: AnyRow | None, 
     if video.captions == "none":
         return "YouTube has none."
     if job:
-        service = Limits(connection, settings).rows.get(service_of(Kind.CAPTIONS, settings))
-        if service and service.cause == "blocked":
+        paused = Limits(connection, settings).pause_of(Kind.CAPTIONS)
+        if paused and paused.cause == "blocked":
             return "YouTube blocks the requests for now. It is ranked again when they arrive."
         return "they have not been fetched yet. It is ranked again when they arrive."
     return "the stream has not ended." if video.broadcast else "none were imported or fetched."

@@ -130,8 +130,7 @@ def test_the_services_fail_in_every_way(servers, youtube, undisturbed):
         for fault in faults:
             youtube.fail(fault, on=endpoint)
     youtube.fail("quota", on="videos.list", after=1)
-    servers.worker()
-    servers.start("beat")
+    servers.worker()  # with no beat, it has to find by itself that the wait is over
     output = servers.run("backfill", "@crumb")
     assert "waiting for the quota's reset at" in output
     assert 0 < servers.status()["pending"] < 110

@@ -290,3 +290,13 @@ def test_light_commands_load_nothing_heavy(app):
     ):
         done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_ranker_that_cannot_start_says_why_and_loses_nothing(app):
+    (app.folder / "vectors.kv").write_text("not vectors")
+    app.set(ranker="paper", word_vectors=app.folder / "vectors.kv")
+    app("trends", "import", write_trends(app.folder / "t.csv", ["rye bread"]), "--category", "26")
+    assert "TAGTIDE_WORD_VECTORS" in app.backfill([RYE], code=1).splitlines()[-1]
+    assert (app.status()["pending"], app.status()["failed"]) == (1, 0)
+    app.set(word_vectors="")
+    assert "1 of 1 video done" in app.backfill([RYE])

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import pytest
 from sqlalchemy import insert, select, update
-from tagtide.schema.tables import decisions, jobs, models, services, snapshots, videos
+from tagtide.schema.tables import decisions, jobs, listings, models, services, snapshots, videos
 from tagtide.tasks.runner import work_once
 from tagtide.workers.context import now, open_context
-from tagtide.workers.jobs import Kind
+from tagtide.workers.jobs import Kind, request_writes
 from tagtide.workers.leases import MOST_ATTEMPTS
 
 from tests.pipeline.made_up import made_up_video, made_up_videos
@@ -219,3 +219,23 @@ def test_a_new_upload_does_not_wait_behind_a_large_backfill(app, on_both):
     app.backfill([{"id": "new", "title": "Rye bread", "channel": "Small"}])
     assert app.status("--channel", "Small")["done"] == 1
     assert app.status("--channel", "Large")["pending"] >= 200
+
+
+def test_a_bad_key_holds_up_reading_but_not_writing(app, youtube, crumb):
+    app.set(trends="off")
+    app("backfill", "@crumb")
+    app.set(youtube_api_key="revoked")
+    assert "TAGTIDE_YOUTUBE_API_KEY" in app("refresh", code=1)
+    with open_context().write() as connection:
+        request_writes(connection, app.channels()["Crumb"]["id"])
+    waits = {work["kind"]: work["waits_for"] for work in app.status()["work"]}
+    assert (waits["list"], waits["write"]) == ("credentials", None)
+    assert app.status()["done"] == 4
+
+
+def test_a_listing_whose_page_token_went_stale_starts_over(app, youtube, crumb):
+    app.set(captions="off", trends="off")
+    app("backfill", "@crumb")
+    youtube.add_video(crumb, made_up_video(8))
+    app.sql(update(listings).values(page_token="stale"))
+    assert "5 of 5 videos done" in app("backfill", "@crumb")

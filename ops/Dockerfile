@@ -1,4 +1,5 @@
-FROM python:3.13-slim AS build
+# The full image has a compiler, for a library that has no wheel for this processor.
+FROM python:3.13 AS build
 RUN python -m venv /opt/tagtide
 COPY . /source
 RUN /opt/tagtide/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source

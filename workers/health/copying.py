@@ -70,7 +70,7 @@ def _copy_table(original: Table, source: Connection, target: Connection) -> int:
         )
     if (key := original.autoincrement_column) is not None:
         # SQLite also remembers the ids of deleted rows, and those must not be given out again.
-        counters = dict(source.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").all())
+        counters: dict[str, int] = dict(source.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").all())
         highest = max(counters.get(original.name, 0), source.scalar(select(func.max(key))) or 0)
         sequence = func.pg_get_serial_sequence(original.name, key.name)
         target.execute(select(func.setval(sequence, highest + 1, False)))

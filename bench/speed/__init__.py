@@ -1,0 +1,1 @@
+"""Times tagtide beside its peers and its targets. Run it as `make bench`."""

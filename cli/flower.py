@@ -1,5 +1,6 @@
 """Flower, set up from tagtide's settings alone, so that no other file or variable can open it up."""
 
+import logging
 from typing import Any
 
 from celery import Celery
@@ -21,6 +22,7 @@ class GuardedFlower(Flower):  # type: ignore[misc]
 
 
 def create_flower(app: Celery, host: str, port: int, login: str | None) -> GuardedFlower:
+    logging.getLogger("tornado.access").setLevel(logging.WARNING)  # An open page asks every second.
     options = default_options
     options.address, options.port = host, port
     options.basic_auth = [login] if login else []

@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 
 import requests
-from sqlalchemy import insert, literal, select
+from sqlalchemy import insert, literal, select, update
 from tagtide.schema.tables import (
     channels,
     keyphrase_lists,
@@ -17,7 +17,6 @@ from tagtide.schema.tables import (
     trend_lists,
     videos,
 )
-from tagtide.workers.channels import note_changes
 from tagtide.workers.context import open_context
 from tagtide.workers.settings import Settings
 
@@ -97,7 +96,7 @@ def grown(bench, seed, channel_count, copies):
                     (key,) = table.primary_key
                     changed = {key.name: key + f"-{number}-{copy}", "channel_id": new}
                     copy_rows(connection, table, key.in_(originals), **changed)
-        note_changes(connection, range(1, channel_count + 1), recount=True)
+        connection.execute(update(channels).values(video_count=SEED * copies))
     context.engine.dispose()
     store.require_done(SEED * channel_count * copies)
     return store
@@ -160,7 +159,7 @@ def stores(bench):
     loaded = numeric_imports(small)
     exports = costs("export")
     compare(bench, "export", [cost.cpu for cost in exports], "{:.2f} s")
-    memory = compare(bench, "export, peak memory", [cost.megabytes for cost in exports], "{:.0f} MB")
+    compare(bench, "export, peak memory", [cost.megabytes for cost in exports], "{:.0f} MB")
     with Postgres() as postgres:
         copies = [store.run("--database-url", postgres.create_database(), "copy-store") for store in sizes]
     compare(bench, "copy-store", [cost.cpu for cost in copies], "{:.2f} s")
@@ -172,7 +171,10 @@ def stores(bench):
 
     bench.at_most("--help, status and show, many channels / small", slowest_command, 2)
     bench.at_most("The worst page, many channels / small", slowest_page, 2)
-    bench.at_most("Memory of export, many channels / small", memory, 2)
+    # Not against the small store, which is too small to fill SQLite's cache.
+    bench.at_most(
+        "Memory of export, many channels / one large", exports[1].megabytes / exports[2].megabytes, 1.2
+    )
     bench.at_most(
         f"Numeric libraries in --help, status and show {sorted(loaded) or ''}", len(loaded), 0, "{}"
     )

@@ -115,8 +115,9 @@ def _scope(context: Context, channel: str | None) -> tuple[int | None, Scope]:
 @click.command()
 @channel_option
 @click.option("--retrain", is_flag=True, help="Also train the models that are not due yet.")
+@click.option("--patient", is_flag=True, help="Also wait for paced lookups, however long. Use it in cron.")
 @no_wait_option
-def refresh(channel: str | None, retrain: bool, no_wait: bool) -> None:
+def refresh(channel: str | None, retrain: bool, patient: bool, no_wait: bool) -> None:
     """Do now what the nightly schedule does.
 
     It looks for new uploads, changed metadata, missing captions and new trends, trains the models
@@ -127,7 +128,7 @@ def refresh(channel: str | None, retrain: bool, no_wait: bool) -> None:
     with context.write() as connection:
         try_again_now(connection)
         schedule.refresh(connection, context.settings, channel_id, retrain=retrain)
-    if see_through(context, tuple(Kind), scope, no_wait):
+    if see_through(context, tuple(Kind), scope, no_wait, patient=patient):
         fail_with(summarise(context, scope, started))
 
 

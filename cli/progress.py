@@ -62,6 +62,7 @@ def settle_with_progress(
     channel_id: int | None = None,
     *,
     scope: Scope | None = None,
+    patient: bool = False,
 ) -> None:
     quiet_logs(context.settings)
     bar = progress_bar()
@@ -89,7 +90,7 @@ def settle_with_progress(
 
     try:
         with bar:
-            settle(context, kinds, channel_id, scope=scope, on_progress=show)
+            settle(context, kinds, channel_id, scope=scope, patient=patient, on_progress=show)
     except KeyboardInterrupt:
         rest = "Run the same command to go on." if context.settings.embedded else "The workers go on."
         click.echo(f"Stopped, and nothing is lost. {rest}", err=True)

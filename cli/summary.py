@@ -22,10 +22,12 @@ _EXAMPLES = 3
 no_wait_option = click.option("--no-wait", is_flag=True, help="Queue the work and return.")
 
 
-def see_through(context: Context, kinds: Sequence[Kind], scope: Scope, no_wait: bool) -> bool:
+def see_through(
+    context: Context, kinds: Sequence[Kind], scope: Scope, no_wait: bool, *, patient: bool = False
+) -> bool:
     """Whether it waited."""
     if not no_wait:
-        settle_with_progress(context, kinds, scope=scope)
+        settle_with_progress(context, kinds, scope=scope, patient=patient)
     elif context.settings.embedded:
         click.echo("Queued. `tagtide refresh` or `tagtide worker` does the work.")
     else:

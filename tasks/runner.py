@@ -55,6 +55,7 @@ def settle(
     channel_id: int | None = None,
     *,
     scope: Scope | None = None,
+    patient: bool = False,
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Return when nothing of these kinds and channels is being done or is due soon."""
@@ -64,7 +65,7 @@ def settle(
     while True:
         try:
             with context.read() as connection:
-                if not dispatcher.is_busy(connection, context.settings, turns, theirs):
+                if not dispatcher.is_busy(connection, context.settings, turns, theirs, patient=patient):
                     return
             on_progress()
             worked = context.settings.embedded and work_once(context, turns)

@@ -88,11 +88,22 @@ class Readiness:
         )
 
 
-def is_busy(connection: Connection, settings: Settings, kinds: Collection[Kind], scope: Condition) -> bool:
-    """Whether any of these jobs is being done, or will be soon."""
+def is_busy(
+    connection: Connection,
+    settings: Settings,
+    kinds: Collection[Kind],
+    scope: Condition,
+    *,
+    patient: bool = False,
+) -> bool:
+    """Whether any of these jobs is being done, or will be soon. If `patient`, any pace is soon enough."""
     readiness, soon = Readiness(connection, settings, kinds), now() + SOON
     signs: list[Condition] = [jobs.c.batch_id.in_(select(batches.c.id).where(batches.c.kind.in_(kinds)))]
-    signs += [readiness.due(kind, soon) for kind in readiness.kinds if readiness.limits.ready_by(kind, soon)]
+    signs += [
+        readiness.due(kind, soon)
+        for kind in readiness.kinds
+        if readiness.limits.ready_by(kind, soon) or (patient and not readiness.limits.pause_of(kind))
+    ]
     # One statement, so that it cannot miss work that moves from one kind to the next meanwhile.
     if connection.scalar(select(or_(*(exists().where(sign, scope) for sign in signs)))):
         return True

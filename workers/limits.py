@@ -9,7 +9,7 @@ from ..schema.tables import services
 from .context import now
 from .jobs import Kind
 from .lookup import AnyRow
-from .quota import next_reset
+from .quota import LEDGER_IS_SPENT, next_reset
 from .settings import Settings
 from .sql import upsert
 
@@ -55,7 +55,8 @@ class Limits:
 
     def ready_at(self, kind: Kind) -> datetime | None:
         row, paused = self.rows.get(service_of(kind, self._settings)), self.pause_of(kind)
-        return max(filter(None, (row and row.next_call_at, paused and paused.paused_until)), default=None)
+        moments = (row.next_call_at if row else None, paused.paused_until if paused else None)
+        return max(filter(None, moments), default=None)
 
     def pause_of(self, kind: Kind) -> AnyRow | None:
         row = self.rows.get(service_of(kind, self._settings))
@@ -102,6 +103,6 @@ def note_success(connection: Connection, service: str) -> None:
 
 
 def try_again_now(connection: Connection) -> None:
-    """A person is here and may have mended the key or the set-up. Blocks and quota are still waited out."""
-    mended = services.c.cause.in_(NEEDS_A_PERSON)
+    """A person is here and may have mended a setting. Google's own refusals are still waited out."""
+    mended = services.c.cause.in_(NEEDS_A_PERSON) | (services.c.reason == LEDGER_IS_SPENT)
     connection.execute(update(services).where(mended).values(paused_until=None, cause=None, blocks=0))

@@ -14,6 +14,7 @@ from .sql import upsert
 VIDEOS_PER_UNIT = 50
 # The share of a day's quota that the night may spend on looking for changed metadata.
 NIGHTLY_SHARE = 0.2
+LEDGER_IS_SPENT = "Today's TAGTIDE_DAILY_QUOTA is spent; work goes on after the reset."
 _PACIFIC = ZoneInfo("America/Los_Angeles")
 
 
@@ -52,5 +53,5 @@ def spend(context: Context, units: int, keep_reserve: bool = False) -> None:
         if units > units_left(connection, context.settings, keep_reserve):
             if keep_reserve:
                 raise ReserveError("The rest of today's YouTube quota is kept for reading.")
-            raise QuotaExhaustedError("Today's YouTube quota is spent; work goes on after the reset.")
+            raise QuotaExhaustedError(LEDGER_IS_SPENT)
         upsert(connection, quota_days, [{"day": quota_day(), "used": units_used(connection) + units}])

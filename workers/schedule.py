@@ -95,7 +95,7 @@ def refresh(
     if settings.trends == "on":
         # Lookups that no channel needs any more must not stay listed as failures.
         connection.execute(delete(jobs).where(of_kind(Kind.TRENDS), jobs.c.failed, _of(current)))
-        request_lookups(connection, connection.scalars(live).all(), older_than=timedelta())
+        request_lookups(connection, connection.scalars(live).all(), nightly=True)
     age = timedelta() if retrain else timedelta(days=settings.retrain_days) - _SLACK
     request_training(
         connection, needing_training(connection, settings, chosen & ~channels.c.paused, now() - age)

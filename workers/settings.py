@@ -109,7 +109,8 @@ class Settings(BaseSettings):
     @classmethod
     def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
         try:
-            if url is None or make_url(url.get_secret_value()).drivername in _DRIVERS:
+            parts = url and make_url(url.get_secret_value())
+            if not parts or (parts.drivername in _DRIVERS and parts.database not in (None, "", ":memory:")):
                 return url
         except (ArgumentError, ValueError):
             pass

@@ -6,20 +6,21 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, and_, delete, insert, select, update
+from sqlalchemy import Connection, and_, delete, func, insert, select, update
 
 from ..schema.records import Trend
-from ..schema.tables import channels, snapshots, videos
+from ..schema.tables import channels, jobs, snapshots, videos
 from ..sources.categories import trends_categories
 from ..sources.trend_pool import combine
 from .context import now
-from .jobs import Kind, put, request_for_videos
+from .jobs import Kind, of_kind, put, request_for_videos
 from .lookup import AnyRow
 from .sql import chunks, fingerprint
 from .text import storable
 
 # Trends are those of the past 30 days, so a list that is this much older than the others says nothing.
 _OUTDATED = timedelta(days=30)
+_FRESH = timedelta(hours=20)
 
 
 class Lookup(NamedTuple):
@@ -142,15 +143,18 @@ def _categories(connection: Connection, channel_ids: Sequence[int] | None) -> li
     return [(rows[id_], category) for id_, category in connection.execute(pairs) if id_ in rows]
 
 
-def request_lookups(connection: Connection, channel_ids: Iterable[int], *, older_than: timedelta) -> None:
+def request_lookups(connection: Connection, channel_ids: Iterable[int], *, nightly: bool = False) -> None:
     """Main categories and topics go first, so a channel has something while the wider pool is fetched."""
     newest = Snapshots(connection).newest
+    # What is left from last night keeps its place, or a long queue would never be served to its end.
+    last = connection.scalar(select(func.max(jobs.c.turn)).where(of_kind(Kind.TRENDS), ~jobs.c.failed))
+    start = last + 1 if nightly and last is not None else 0
     wanted: dict[Lookup, tuple[int, int]] = {}
     for chunk in chunks(channel_ids):
         for channel, category in _categories(connection, chunk):
             of_category, of_topics = lookups_for(channel, category)
-            for turn, lookup in (*enumerate(of_category), *((0, lookup) for lookup in of_topics)):
-                if lookup not in newest or now() - newest[lookup].taken_at >= older_than:
+            for turn, lookup in (*enumerate(of_category, start), *((start, lookup) for lookup in of_topics)):
+                if nightly or lookup not in newest or now() - newest[lookup].taken_at >= _FRESH:
                     wanted[lookup] = min(wanted.get(lookup, (turn, channel.id)), (turn, channel.id))
     rows = [
         {"kind": Kind.TRENDS, "subject": str(lookup), "channel_id": channel_id, "due_at": now(), "turn": turn}

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import insert, select, update
 from tagtide.schema.tables import decisions, jobs, listings, models, services, snapshots, videos
 from tagtide.tasks.runner import work_once
+from tagtide.workers import dispatcher
 from tagtide.workers.context import now, open_context
 from tagtide.workers.jobs import Kind, request_writes
 from tagtide.workers.leases import MOST_ATTEMPTS
@@ -122,6 +123,22 @@ def test_captions_and_trends_are_paced(app, youtube, crumb):
     assert (len(youtube.seen("watch")), len(youtube.lookups)) == (1, 16)
     assert {65, 41} <= {lookup.category for lookup in youtube.lookups}
 
+    left = {job.subject for job in app.sql(select(jobs).where(jobs.c.kind == Kind.TRENDS))}
+    app("refresh", "--no-wait")
+    queue = app.sql(select(jobs.c.subject).where(jobs.c.kind == Kind.TRENDS).order_by(jobs.c.turn))
+    assert 0 < len(left) < len(queue)
+    assert {job.subject for job in queue[: len(left)]} == left
+
+
+def test_a_patient_refresh_waits_out_the_pace(app, youtube, crumb, monkeypatch):
+    monkeypatch.setattr(dispatcher, "SOON", timedelta())
+    app.set(trends="off", captions_pace_seconds=600)
+    app("backfill", "@crumb")
+    app.set(captions_pace_seconds=0.5)
+    app.sql(update(services).values(next_call_at=now() + timedelta(seconds=2)))
+    app("refresh", "--patient")
+    assert app.status()["work"] == []
+
 
 def test_work_waits_for_the_reset_when_the_ledger_is_spent(app, youtube, crumb):
     app.set(daily_quota=2)
@@ -129,6 +146,8 @@ def test_work_waits_for_the_reset_when_the_ledger_is_spent(app, youtube, crumb):
     status = app.status()
     assert (youtube.units, status["pending"], status["failed"]) == (2, 4, 0)
     assert status["paused"][0]["until"] == status["quota_resets_at"]
+    app.set(daily_quota=100)
+    assert "4 of 4 videos done" in app("backfill", "@crumb")
 
 
 def test_passing_errors_are_retried_up_to_a_cap_and_permanent_ones_are_not(app, youtube, crumb, on_both):

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import Any
 
 from msgspec.structs import replace
@@ -30,7 +29,6 @@ from .ranking import keyphrase_fingerprint
 _TOPICS = 5
 _TRIALS = 3
 _FEWEST_STANDING_USES = 3
-_FRESH_TRENDS = timedelta(hours=20)
 
 
 @dataclass
@@ -202,7 +200,7 @@ def _publish(connection: Connection, settings: Settings, trainings: Sequence[_Tr
     ]
     request_ranking(connection, [training.channel.id for training in changed])
     if settings.trends == "on" and (live := [t.channel.id for t in trainings if t.channel.live]):
-        request_lookups(connection, live, older_than=_FRESH_TRENDS)
+        request_lookups(connection, live)
 
 
 def _finish(connection: Connection, lease: Lease, trainings: Sequence[_Training]) -> None:

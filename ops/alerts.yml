@@ -18,7 +18,7 @@ groups:
         expr: tagtide_beat_age_seconds > 120
         for: 5m
         labels: {severity: critical}
-        annotations: {summary: "No beat is ticking, so work is neither scheduled nor healed"}
+        annotations: {summary: "No beat is ticking, so there is no nightly refresh"}
 
       # A long backfill has old jobs too, but its backlog shrinks.
       - alert: TagtideWorkStalled

@@ -76,7 +76,7 @@ def night(bench):
         for video in new:
             google.add_video(channels[video["channel"]], video | {"published_at": "2099-01-01"})
         before = len(google.seen("trends.related"))
-        nightly = store.run("refresh")
+        nightly = store.run("refresh", "--patient")
         store.require_done(len(videos))
         lookups = len(google.seen("trends.related")) - before
     bench.figure(

@@ -54,10 +54,10 @@ def check_schema(context: Context) -> str:
 
 def check_beat(context: Context) -> str:
     if context.settings.embedded:
-        raise NotNeededError("Commands do the work themselves. Run `tagtide refresh` daily from cron.")
+        raise NotNeededError("Commands do the work themselves. Run `tagtide refresh --patient` from cron.")
     silence = _since(context, "beat")
     if silence is None or silence > _BEAT_SILENCE:
-        raise TagtideError("No beat is ticking, so nothing is handed out or healed: start `tagtide beat`.")
+        raise TagtideError("No beat is ticking, so there is no nightly refresh: start `tagtide beat`.")
     return "Ticking"
 
 

@@ -42,7 +42,7 @@ constraints: .venv/installed-dev
 
 .venv/pyvenv.cfg:
 	@test -n "$(PYTHON)" || { echo "tagtide needs Python 3.11, 3.12 or 3.13: name one with make PYTHON=..." >&2; exit 1; }
-	"$(PYTHON)" -m venv .venv || { rm -f $@; exit 1; }
+	@"$(PYTHON)" -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	@echo "Installing tagtide into .venv. The first time, this takes a minute or two."

@@ -149,7 +149,7 @@ def main():
                 f"Backfill {number}: {len(faults)} faults in {time.monotonic() - started:.0f} s", flush=True
             )
             if failures or not same:
-                sys.exit(f"Same export: {same}. Failures: {failures}. Faults: {faults}")
+                sys.exit(f"Same export: {same}. Failures: {failures[:3]}. Faults: {faults}")
             if struck.total() >= options.faults:
                 break
     print(f"Every export equals the calm run's, after {struck.total()} faults: {dict(struck.most_common())}")

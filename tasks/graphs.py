@@ -6,13 +6,14 @@ from importlib import import_module
 from typing import Any
 
 from celery import chord
+from celery.exceptions import Ignore
 
 from ..workers import dispatcher
 from ..workers.context import Context
 from ..workers.dispatcher import Batch
 from ..workers.failures import server_problem
 from ..workers.jobs import Kind
-from ..workers.leases import Lease, run_step
+from ..workers.leases import Lease, RepeatedStepError, run_step
 from .app import app, configure, current_context
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,10 @@ def _task(module: str, name: str, queue: str, *, last: bool = True) -> Any:
         context = current_context()
         # Imported here, so that a worker of one queue never loads the other's libraries.
         step: Callable[[Lease], None] = getattr(import_module(f"..workers.steps.{module}", __package__), name)
-        run_step(context, batch, step, last=last)
+        try:
+            run_step(context, batch, step, last=last)
+        except RepeatedStepError:
+            raise Ignore from None  # or the chord would count the copy as done while the first still runs
         if last and not context.settings.embedded:
             dispatch(context)
 

@@ -36,6 +36,10 @@ LONGEST_STEP_SECONDS = 3600
 _DATABASE_PATIENCE_SECONDS = 10
 
 
+class RepeatedStepError(Exception):
+    """This step of the batch has begun before, so its message came twice."""
+
+
 def count_crash(connection: Connection, which: Condition, reason: str) -> None:
     crashes = jobs.c.crashes + 1
     # If one video is what kills a training, ranking finds it first, and the next training leaves it out.
@@ -134,7 +138,7 @@ class Lease:
 
 
 def run_step(context: Context, batch_id: str, step: Callable[[Lease], None], *, last: bool = True) -> None:
-    """Safe to repeat: it does nothing if the lease is over or this step has begun before."""
+    """Safe to repeat: it does nothing if the lease is over, and raises if this step has begun before."""
     if (lease := _begin(context, batch_id, step.__name__)) is None:
         return
     started = time.monotonic()
@@ -168,8 +172,10 @@ def _begin(context: Context, batch_id: str, step: str) -> Lease | None:
     this = batches.c.id == batch_id
     with context.write() as connection:
         batch = connection.execute(select(batches).where(this)).first()
-        if batch is None or step in batch.begun:
+        if batch is None:
             return None
+        if step in batch.begun:
+            raise RepeatedStepError
         values = {"begun": (*batch.begun, step), "running": batch.running + 1, "expires_at": _expiry(context)}
         connection.execute(update(batches).where(this).values(values))
         claimed = connection.execute(select(jobs).where(jobs.c.batch_id == batch_id)).all()

@@ -86,13 +86,23 @@ def test_a_worker_comes_back_after_its_lease_and_writes(held, undisturbed):
     assert held.export() == undisturbed
 
 
-def test_every_message_is_delivered_twice(servers, youtube, undisturbed):
+def test_every_message_is_delivered_twice(servers, youtube, catalogue, redis_server, undisturbed):
     servers.env["RIGGED_TWICE"] = "yes"
     youtube.requests.clear()
     backfill = servers.start("backfill", "@crumb")
+    servers.hold_at(catalogue[-1]["id"])
     servers.worker()
     servers.worker()
+    # The other worker meets the copy of a branch that is still running, which must not end the chord.
+    servers.held_process()
+    redis = redis_server.client()
+    wait_for(
+        lambda: not redis.llen("compute") and redis.hlen("unacked") == 1, "the other worker to fall idle"
+    )
+    assert [lease.running for lease in servers.leases() if "rank_keyphrases" in lease.begun] == [1]
+    servers.let_go()
     ends_undisturbed(servers, backfill, undisturbed)
+    assert "Its branches were not ranked" not in servers.logs()
     assert youtube.units == 1 + 3 + 3
     assert len(youtube.seen("watch")) == 110
 

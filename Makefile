@@ -1,10 +1,12 @@
 # Python 3.11, 3.12 or 3.13. Choose another with `make PYTHON=/path/to/python`.
 PYTHON ?= $(firstword $(shell for name in python3 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && echo $$name && break; done))
+# The real videos and the quality suites, which are not ours to distribute.
+SHARED ?= ../shared
 BIN := $(CURDIR)/.venv/bin
 PACKAGES := cli migrations ranking schema sources tasks web workers
 
-.PHONY: run test lint stack bench constraints
+.PHONY: run test lint stack bench train quality constraints
 
 # The made-up example goes into a store of its own, out of reach of .env, so that it never mixes with real channels.
 run: export SOURCE := $(value SOURCE)
@@ -34,6 +36,12 @@ stack: .venv/installed-dev
 
 bench: .venv/installed-dev
 	"$(BIN)/python" -m bench.speed $(ARGS)
+
+train: .venv/installed-dev
+	"$(BIN)/python" -m bench.training "$(SHARED)/data"
+
+quality: .venv/installed-dev
+	"$(BIN)/python" -m bench.training.cross_validation "$(SHARED)/bench" "$(SHARED)/data"
 
 # Takes the newest releases that every supported Python can install.
 constraints: .venv/installed-dev

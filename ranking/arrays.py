@@ -1,11 +1,10 @@
 """Array types, and the few array idioms that the rankers share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 # The names say what an array holds; NumPy's own typing cannot follow widths through arithmetic.
 Floats = NDArray[Any]
@@ -15,15 +14,30 @@ Mask = NDArray[Any]
 
 
 def places(sorted_keys: Keys, keys: Keys) -> Ints:
-    """Where each key stands in `sorted_keys`, or -1, which picks the blank last row of a padded table."""
+    """Where each key stands in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(keys.shape, -1)
     found = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[found] == keys, found, -1)
 
 
-def padded(table: Floats) -> Floats:
-    return np.concatenate([table, np.zeros((1, *table.shape[1:]), table.dtype)])
+def rows_at(table: Floats, numbers: Ints) -> Floats:
+    """The rows with these numbers, and zeros for -1."""
+    if not len(table):
+        return np.zeros(numbers.shape + table.shape[1:], table.dtype)
+    rows = table.take(numbers, axis=0)
+    rows[numbers < 0] = 0
+    return rows
+
+
+def look_up(sorted_keys: Keys, table: Floats, keys: Keys) -> Floats:
+    """Each key's row of the table, and zeros for an unknown key."""
+    return rows_at(table, places(sorted_keys, keys))
+
+
+def padded(table: Floats, last: int = 0) -> Floats:
+    """With one more row, for an index of -1 or one past the end."""
+    return np.concatenate([table, np.full((1, *table.shape[1:]), last, table.dtype)])
 
 
 def before(values: NDArray[Any], first: Any = 0) -> NDArray[Any]:
@@ -59,11 +73,3 @@ def unit(vectors: Floats) -> Floats:
 def joined(parts: Iterable[NDArray[Any]], dtype: Any) -> NDArray[Any]:
     """Concatenation that also takes no parts."""
     return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")
-
-
-def sparse_rows(columns: Sequence[Ints], width: int, values: Sequence[Floats] | None = None) -> csr_array:
-    """A matrix with a row for each list of columns."""
-    indices = joined(columns, np.int32)
-    data = np.ones(len(indices), np.float32) if values is None else joined(values, np.float32)
-    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-    return csr_array((data, indices, starts), shape=(len(columns), width))

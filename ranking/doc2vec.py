@@ -23,7 +23,7 @@ _RAREST = 3
 def training_words(document: Document) -> Keys:
     """Stems of the words that carry the subject, spread over the whole text."""
     keys = document.word_keys[(document.roles >= Role.GERUND) & (document.zipf < 5.5)]
-    return keys[np.linspace(0, len(keys) - 1, min(len(keys), _MOST_WORDS)).astype(int)]
+    return np.asarray(keys[np.linspace(0, len(keys) - 1, min(len(keys), _MOST_WORDS)).astype(int)])
 
 
 def numbered(vocabulary: Keys, words: Keys) -> list[int]:
@@ -64,7 +64,7 @@ def _fit(model: Any, texts: list[list[int]], *, learn_words: bool) -> Floats:
                 doctag_vectors=vectors,
                 doctags_lockf=unlocked,
             )
-    return vectors
+    return np.asarray(vectors)
 
 
 class ParagraphVectors(msgspec.Struct, dict=True):

@@ -67,7 +67,8 @@ def _wanted(suggestions: Sequence[Suggestion], taken: Iterable[str]) -> list[str
     """The tags worth applying, in the order in which they get room."""
     seen = {form for tag in taken for form in _variants(tag)}
     repeats: dict[str, int] = {}
-    always, specific, standing = [], [], []
+    specific: list[str] = []
+    always, standing = [], []
     for suggestion in suggestions:
         tag, confidence = suggestion.tag, suggestion.confidence
         if "always" in suggestion.sources:

@@ -18,7 +18,7 @@ _TOLERANCE = 1e-6
 
 
 def cluster_topics(stems: Keys) -> Ints:
-    """Average linkage over the Jaccard distance of stem sets. A row of `stems` is a candidate, padded with 0."""
+    """Average linkage over the Jaccard distance of stem sets. Each row is a candidate, padded with 0."""
     count = len(stems)
     if count < 2:
         return np.zeros(count, int)
@@ -35,7 +35,7 @@ def cluster_topics(stems: Keys) -> Ints:
 
 
 def rank_candidates(stems: Keys, owners: Ints, offsets: Ints) -> tuple[Ints, Floats]:
-    """Topics and scores. Occurrence `i` is of candidate `owners[i]`; they are sorted by owner, then offset."""
+    """Topics and scores. Occurrence `i` is of candidate `owners[i]`, sorted by owner and then offset."""
     topics = cluster_topics(stems)
     count = len(stems)
     if count < 2:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, Protocol
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from ..schema.errors import InputError
 from ..schema.records import RankingOptions, Suggestion, Trend, TrendMatch, Video
 
 # Raise this when a change to the code changes suggestions or the stored model, so that stores rank again.
 _REVISION = 1
-WEIGHTS_FOLDER = Path(__file__).parent / "learned" / "weights"
+WEIGHTS_FOLDER = Path(__file__).parent / "learned" / "shipped"
 SHORTLIST = 70
 TREND_SHORTLIST = 20
 
@@ -42,7 +44,8 @@ def ranker_version(options: RankingOptions) -> str:
         for path in sorted(WEIGHTS_FOLDER.glob("*.gz")):
             checksum = crc32(path.read_bytes(), checksum)
     else:
-        checksum = crc32(f"{options!r}{_vectors_size(options.word_vectors)}".encode())
+        switches = replace(options, sentence_model=None)
+        checksum = crc32(f"{switches!r}{_vectors_size(options.word_vectors)}".encode())
     return f"{options.ranker}-{_REVISION}-{checksum:08x}"
 
 
@@ -55,6 +58,11 @@ def _vectors_size(path: str | None) -> int:
 
 @cache
 def load_ranker(options: RankingOptions) -> Ranker:
+    if options.ranker == "learned":
+        from .learned.ranker import LearnedRanker
+        from .learned.weights import Weights
+
+        return LearnedRanker(Weights.load(WEIGHTS_FOLDER), ranker_version(options), options.sentence_model)
     from .paper.ranker import PaperRanker
 
     return PaperRanker(options)

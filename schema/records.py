@@ -90,6 +90,7 @@ class RankingOptions(Struct, frozen=True, kw_only=True):
     """Which ranker runs, and the switches of the two papers."""
 
     ranker: RankerName = "learned"
+    sentence_model: str | None = None  # the folder that holds it, if not the user's cache
     paper_weight: float = 3.0  # for title, description and names; 1 switches the step off
     paper_rerank: bool = True
     paper_common_removal: bool = True

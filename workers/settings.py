@@ -75,6 +75,7 @@ class Settings(BaseSettings):
     trends_url: Endpoint | None = None
 
     ranker: Annotated[RankerName, _AnyCase] = "learned"
+    sentence_model: str | None = None
     paper_weight: float = Field(default=3.0, gt=0)
     paper_rerank: bool = True
     paper_common_removal: bool = True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...schema.records import RankingOptions, Suggestion
-from ..arrays import Floats, Mask, best, padded, places, running_total
+from ..arrays import Floats, Mask, best, look_up, running_total
 from ..doc2vec import training_words
 from ..evidence import Mentions
 from ..multipartite import Keyphrases
@@ -14,7 +14,8 @@ from ..text.words import Case, Gap
 from .model import PaperModel
 
 # Equation 7 is a candidate's frequency in the corpus over the document's number of candidates. The paper
-# gives no threshold, and a plain count grows with the corpus, so it is counted in 500 videos, its test set's size.
+# gives no threshold, and a plain count grows with the corpus, so it is counted in 500 videos, its
+# test set's size.
 _COMMON = 0.15
 _CORPUS_SIZE = 500
 _FEWEST_TO_BE_COMMON = 3
@@ -34,7 +35,7 @@ def _prominent(document: Document, found: Keyphrases) -> Mask:
 
 
 def _likeness(document: Document, found: Keyphrases, model: PaperModel) -> Floats:
-    """Equation 6: the product, over a candidate's words, of their similarity to the nearest video's keyphrases."""
+    """Equation 6: the product of a candidate's words' similarities to the nearest video's keyphrases."""
     unchanged = np.ones(len(found.keys))
     if model.paragraphs is None or model.words is None:
         return unchanged
@@ -52,8 +53,8 @@ def _likeness(document: Document, found: Keyphrases, model: PaperModel) -> Float
 
 
 def _common(found: Keyphrases, model: PaperModel) -> Mask:
-    videos = padded(model.candidate_videos)[places(model.candidates, found.keys)]
-    frequency = videos * _CORPUS_SIZE / max(1, len(model.ids))
+    videos = look_up(model.candidates, model.candidate_videos, found.keys)
+    frequency = videos * _CORPUS_SIZE / max(_CORPUS_SIZE, len(model.ids))
     share = frequency / max(1, len(found.keys))
     return np.asarray((share > _COMMON) & (videos >= _FEWEST_TO_BE_COMMON))
 

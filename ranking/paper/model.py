@@ -8,7 +8,7 @@ import numpy as np
 
 from ...schema.records import Video
 from ..archive import pack
-from ..arrays import Floats, Keys, joined, padded, places, unit
+from ..arrays import Floats, Keys, joined, look_up, unit
 from ..doc2vec import FEWEST_VIDEOS, ParagraphVectors, count_words, numbered, training_words
 from ..multipartite import Keyphrases
 from ..text.document import Document
@@ -44,7 +44,7 @@ class WordVectors(msgspec.Struct):
 
     def of(self, words: Keys) -> Floats:
         """Unit vectors; zero for a word that the channel does not use."""
-        return padded(self.vectors)[places(self.vocabulary, words)]
+        return look_up(self.vocabulary, self.vectors, words)
 
 
 class PaperModel(msgspec.Struct):

@@ -92,7 +92,7 @@ class Document:
 
     @cached_property
     def _in_title(self) -> Mask:
-        return np.arange(self.length) < self.title_end
+        return np.asarray(np.arange(self.length) < self.title_end)
 
     @cached_property
     def can_start(self) -> Mask:
@@ -125,7 +125,7 @@ class Document:
     def find(self, keys: Keys) -> Ints:
         """For each key, where its occurrences in the title, description and transcript begin, and all end."""
         edges = self.bounds.astype(np.uint64) << np.uint64(_LENGTH_BITS)
-        return self.occurrences.packed.searchsorted(keys[:, None] | edges)
+        return np.asarray(self.occurrences.packed.searchsorted(keys[:, None] | edges))
 
     @cached_property
     def well_formed(self) -> Mask:

@@ -43,10 +43,11 @@ _ENGLISH_FILLER = frozenset(
     """am is are was were be been being do does did have has had having not no i s t d m ll re ve im ive dont
     um uh uhm umm hmm mm ah oh ooh er eh yeah yep yes nope okay ok alright hey hi hello wow gonna wanna gotta
     kinda sorta guys folks thing things stuff lot lots bit something anything everything nothing someone
-    everyone anyone somebody everybody anybody so just really very actually basically literally here there then
-    now also too even still maybe well let lets get gets got getting said says say such other same own much many
-    more most thank thanks please etc""".split()  # noqa: SIM905
+    everyone anyone somebody everybody anybody so just really very actually basically literally here there
+    then now also too even still maybe well let lets get gets got getting said says say such other same own
+    much many more most thank thanks please etc""".split()  # noqa: SIM905
 )
+_ENGLISH_ENDINGS = {"ally": Role.ADVERB, "ed": Role.PARTICIPLE, "ing": Role.GERUND, "ical": Role.ADJECTIVE}
 _HIRAGANA_ENDING = regex.compile(r"\p{Hiragana}{1,2}")
 # Published stop lists also hold words such as "world" and "work". Only their commonest entries are grammar.
 _FUNCTION_ZIPF = 5.6
@@ -87,7 +88,10 @@ def _english_role(word: str) -> Role:
     tags = _english_tags()
     if tag := tags.get(word):
         return _PENN_ROLES.get(tag.partition("|")[0], Role.FUNCTION)
-    return Role.NAME if word.capitalize() in tags else Role.UNLISTED
+    if word.capitalize() in tags:
+        return Role.NAME
+    endings = _ENGLISH_ENDINGS.items() if len(word) > 6 else ()
+    return next((role for ending, role in endings if word.endswith(ending)), Role.UNLISTED)
 
 
 def _role(word: str, language: str, zipf: float) -> Role:

@@ -22,7 +22,7 @@ _USUAL_CODES = {
     "cmn": "zh",
 }
 _SAMPLE_CHARACTERS = 600
-# A few words are too little to tell languages apart, so a channel's usual language wins unless it is this unlikely.
+# A few words hardly tell languages apart, so the channel's usual one wins unless another is this sure.
 _SURE = 0.98
 
 

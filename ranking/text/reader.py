@@ -1,4 +1,4 @@
-"""Reads words and phrases in one language. A phrase is a row of word numbers; its key is a hash of its stems."""
+"""Reads text in one language. A phrase is a row of word numbers; its key is a hash of its stems."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,11 +7,11 @@ from hashlib import blake2b
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Keys, running_total
+from ..arrays import Floats, Ints, Keys, padded, running_total
 from .grammar import describe
 from .languages import ENGLISH, stemmer
 from .vectors import meaning_vectors, spelling_vectors
-from .words import BLANK, UNSPACED, Tokens, WordTable
+from .words import BLANK, UNSPACED, Memo, Tokens, WordTable
 
 PHRASE_WIDTH = 10
 # A key leaves its low bits free, so that a document can sort keys and places as one number.
@@ -22,17 +22,11 @@ _MODULUS = 1 << 64
 _VECTORS_KEPT = 60_000
 
 
-class _LetterHashes(dict[str, int]):
-    def __missing__(self, letter: str) -> int:
-        self[letter] = value = _digest(letter)
-        return value
-
-
-_letter_hashes = _LetterHashes()
-
-
 def _digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+
+_letter_hashes = Memo(_digest)
 
 
 def _by_letters(word: str) -> tuple[int, int]:
@@ -73,7 +67,7 @@ def phrase_keys(hashes: Keys) -> Keys:
 def spans(words: Ints, starts: Ints, lengths: Ints) -> Ints:
     """The phrases that start at these places."""
     steps = np.arange(PHRASE_WIDTH)
-    taken = np.append(words, BLANK).take(starts[:, None] + steps, mode="clip")
+    taken = padded(words, BLANK).take(starts[:, None] + steps, mode="clip")
     return np.where(steps < lengths[:, None], taken, BLANK)
 
 
@@ -82,7 +76,7 @@ class Reader:
 
     def __init__(self, table: WordTable, language: str, channel_language: str) -> None:
         self.table = table
-        self.language = language
+        self.language, self.channel_language = language, channel_language
         self.knows_meaning = language == channel_language == ENGLISH
         self.stems = table.column(("stems", channel_language), partial(_stem_hashes, channel_language))
         self.letters = table.column(("letters",), _letter_by_letter)
@@ -113,3 +107,7 @@ class Reader:
         ends = running_total(filled.sum(axis=1))
         picks = (np.ones(len(vectors), np.float32), np.arange(len(vectors)), ends)
         return np.asarray(csr_array(picks, shape=(len(phrases), len(vectors))) @ vectors)
+
+    def spellings(self, phrases: Ints) -> Keys:
+        """Keys of the bare letters, which "Crash Course" shares with #crashcourse."""
+        return phrase_keys(self.letters[phrases])

@@ -79,12 +79,17 @@ def _case(word: str) -> Case:
     return Case.UPPER if word.isupper() else Case.MIXED
 
 
+def _word_start(piece: str) -> int:
+    separator = _SEPARATOR.match(piece)
+    return separator.end() if separator else 0
+
+
 def _segmented(piece: str) -> list[str]:
     if not UNSPACED.search(piece):
         return [piece]
     from icu4py.breakers import WordBreaker
 
-    start = _SEPARATOR.match(piece).end()
+    start = _word_start(piece)
     first, *rest = list(WordBreaker(piece[start:], "und"))
     pieces = [piece[:start] + first]
     for part in rest:
@@ -100,6 +105,17 @@ def _pieces(text: str) -> list[str]:
     if text.isascii() or not UNSPACED.search(text):
         return pieces
     return [part for piece in pieces for part in _segmented(piece)]
+
+
+class Memo(dict[str, int]):
+    """A cache whose hits cost one plain dictionary lookup."""
+
+    def __init__(self, compute: Callable[[str], int]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> int:
+        self[key] = value = self._compute(key)
+        return value
 
 
 class Column:
@@ -140,20 +156,21 @@ def _with_room(array: Ints, length: int) -> Ints:
     return larger
 
 
-class WordTable(dict[str, int]):
-    """Maps pieces of text to their facts. Row numbers depend on what was read before: never sort by them."""
+class WordTable:
+    """Numbers the words that it reads. A number depends on what was read before: never sort by it."""
 
     def __init__(self) -> None:
         self.words = [""]
         self._rows = {"": BLANK}
+        self._pieces = Memo(self._add_piece)
         self._facts = np.empty((1024, 5), np.int32)
         self._columns: dict[tuple[str, ...], Column] = {}
         self._lists: dict[str, Ints] = {}
 
-    def __missing__(self, piece: str) -> int:
-        start = _SEPARATOR.match(piece).end()
+    def _add_piece(self, piece: str) -> int:
+        start = _word_start(piece)
         written = piece[start:]
-        number = self[piece] = len(self)
+        number = len(self._pieces)
         self._facts = _with_room(self._facts, number + 1)
         self._facts[number] = (
             self.row(written),
@@ -163,6 +180,10 @@ class WordTable(dict[str, int]):
             len(piece),
         )
         return number
+
+    @property
+    def size(self) -> int:
+        return len(self._pieces)
 
     def row(self, written: str) -> int:
         word = unicodedata.normalize("NFKC", written).lower().replace("’", "'")
@@ -178,7 +199,7 @@ class WordTable(dict[str, int]):
         return self._lists[listed]
 
     def split(self, text: str) -> Tokens:
-        numbers = list(map(self.__getitem__, _pieces(text)))
+        numbers = list(map(self._pieces.__getitem__, _pieces(text)))
         words, gaps, cases, word_lengths, lengths = self._facts.take(numbers, axis=0).T.copy()
         ends = lengths.cumsum()
         return Tokens(words, gaps, cases, ends - word_lengths, ends)
@@ -197,6 +218,6 @@ _table = WordTable()
 def word_table() -> WordTable:
     """The process's table. A full one is replaced, and goes when the last model that uses it does."""
     global _table
-    if len(_table) > _MOST_PIECES:
+    if _table.size > _MOST_PIECES:
         _table = WordTable()
     return _table

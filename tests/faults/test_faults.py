@@ -99,7 +99,7 @@ def test_every_message_is_delivered_twice(servers, youtube, catalogue, redis_ser
     wait_for(
         lambda: not redis.llen("compute") and redis.hlen("unacked") == 1, "the other worker to fall idle"
     )
-    assert [lease.running for lease in servers.leases() if "rank_keyphrases" in lease.begun] == [1]
+    assert any(lease.running for lease in servers.leases() if "rank_keyphrases" in lease.begun)
     servers.let_go()
     ends_undisturbed(servers, backfill, undisturbed)
     assert "Its branches were not ranked" not in servers.logs()

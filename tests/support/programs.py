@@ -1,4 +1,4 @@
-"""Finds Postgres, Redis and Chromium. Run as a module, it installs those that are missing."""
+"""Finds Postgres, Redis and Chromium. Run as a module, it installs what the tests lack."""
 
 import asyncio
 import os
@@ -64,7 +64,9 @@ def find_chromium(playwright):
 
 def install_missing():
     from playwright.sync_api import sync_playwright
+    from tagtide.ranking.text.sentences import sentence_encoder
 
+    sentence_encoder()  # Tests cannot leave loopback, so the model has to be there before they start.
     for name in CONDA_PACKAGES:
         server_program(name)
     with sync_playwright() as playwright:

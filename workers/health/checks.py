@@ -8,7 +8,7 @@ from sqlalchemy import Connection, exists, select
 
 from ...migrations.upgrade import known_revisions, stored_revision
 from ...schema.errors import InputError, TagtideError
-from ...schema.records import Video
+from ...schema.records import Trend, Video
 from ...schema.tables import channels, marks
 from ..context import Context, now
 from ..quota import spend
@@ -116,7 +116,9 @@ def check_ranker(context: Context) -> str:
     name = context.settings.ranker
     try:
         ranker = load_ranker(context.settings.ranking)
-        ranker.keyphrases(Video(id="check", title="Baking rye bread", language="en"), ranker.train([]))
+        video, model = Video(id="check", title="Baking rye bread", language="en"), ranker.train([])
+        ranker.keyphrases(video, model)
+        ranker.match_trends([video], (Trend("rye bread", 100),), model)
     except (ImportError, OSError) as error:
         raise TagtideError(
             f"`{name}` cannot load ({error}): install what is missing, or reinstall tagtide."

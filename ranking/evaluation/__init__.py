@@ -1,0 +1,1 @@
+"""Measures rankers against tags that they were not shown."""

@@ -1,0 +1,127 @@
+import re
+
+import pytest
+from msgspec.structs import replace
+from tagtide.ranking import Tagger, Transcript, Trend, Video
+
+from tests.ranking.made_up import TALK, cooking_channel, cooking_video, recommended, tags_of
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return Tagger(cooking_channel())
+
+
+def by_tag(suggestions):
+    return {suggestion.tag.lower(): suggestion for suggestion in suggestions}
+
+
+def spoken(title, text, **more):
+    return Video(id="new", title=title, language="en", transcript=Transcript.from_text(text), **more)
+
+
+def test_a_new_upload_gets_the_channels_habits(tagger):
+    suggestions = tagger.suggest(cooking_video("challah", "bread", 30, tags=()))
+    found = by_tag(suggestions)
+    assert {"challah", "challah masterclass", "homemade bread", "cooking"} <= set(recommended(suggestions))
+    assert not {"homemade soup", "sourdough", "sourdough masterclass"} & set(recommended(suggestions))
+    assert found["challah masterclass"].evidence == "the channel tags “… masterclass”"
+    assert found["homemade bread"].similar_video in {video.id for video in cooking_channel()[::3]}
+    assert found["cooking"].standing
+
+
+def test_a_tags_absence_does_not_teach_the_model_to_withhold_it():
+    channel = cooking_channel()
+    channel[4] = replace(channel[4], tags=("cooking", "gazpacho"))
+    found = by_tag(Tagger(channel).suggest(channel[4]))
+    assert found["homemade soup"].recommended
+    assert found["gazpacho masterclass"].recommended
+    assert "gazpacho" not in found
+
+
+def test_a_videos_own_tags_do_not_leak_through_the_model():
+    channel = cooking_channel()
+    channel[4] = replace(channel[4], tags=(*channel[4].tags, "zebra crossing"))
+    assert "zebra crossing" not in tags_of(Tagger(channel).suggest(replace(channel[4], tags=())))
+
+
+def test_decisions_move_the_next_model(tagger):
+    video = cooking_video("challah", "bread", 30, tags=())
+    tag = next(
+        found for found in tagger.suggest(video) if "channel" not in found.sources and found.confidence < 0.5
+    )
+    rejecting = Tagger(replace(other, rejected=(tag.tag,)) for other in cooking_channel())
+    approving = Tagger(replace(other, approved=(tag.tag,)) for other in cooking_channel())
+    lowered = by_tag(rejecting.suggest(video)).get(tag.tag.lower())
+    assert lowered is None or lowered.confidence < tag.confidence / 4
+    assert tag.confidence < by_tag(approving.suggest(video))[tag.tag.lower()].confidence < 2 * tag.confidence
+
+
+def test_evidence_says_how_often_and_when():
+    cues = [(0, "[Music] welcome back"), (72.4, "this is kimchi."), (90, "Good kimchi needs cabbage.")]
+    video = Video(id="a", title="Kimchi at home", language="en", transcript=Transcript.from_cues(cues))
+    found = by_tag(Tagger().suggest(video))["kimchi"]
+    assert found.evidence == "in the title; said twice, first at 1:12"
+    assert video.transcript.sentence_at(found.offset) == "welcome back this is kimchi."
+
+
+@pytest.mark.parametrize(
+    "title", ["", "🔥🔥", "IMG_0412.MOV", "2026-01-05", "Untitled video 3", "and then it was"]
+)
+def test_no_evidence_means_no_tags(tagger, title):
+    video = Video(
+        id="a", title=title, language="en", transcript=Transcript.from_text("[Music] um yeah [Applause]")
+    )
+    assert tagger.suggest(video, [Trend("bread", 100)]) == []
+
+
+def test_sponsors_links_and_the_footer_are_not_tags(tagger):
+    read = "This video is sponsored by Vaultly. Vaultly keeps passwords safe, so get Vaultly premium today. "
+    video = cooking_video("challah", "bread", 30, tags=())
+    video = replace(
+        video,
+        description=f"Get 20% off at https://vaultly.example/spoon\n{video.description}",
+        transcript=Transcript.from_text(f"{video.transcript.text} {read}"),
+    )
+    for suggestions in (tagger.suggest(video), Tagger().suggest(video)):
+        assert not re.search("vaultly|password|sponsor|http|example|apron", " ".join(tags_of(suggestions)))
+    assert "friday" not in " ".join(tags_of(tagger.suggest(video)))
+
+
+def test_the_titles_spelling_beats_a_misheard_name():
+    video = spoken("Kubernetes in ten minutes", "Today we learn Kubernetis. Kubernetis runs containers. " * 8)
+    found = [suggestion.tag for suggestion in Tagger().suggest(video)]
+    assert "Kubernetes" in found[:3]
+    assert "kubernetis" not in " ".join(found).lower()
+
+
+def test_names_keep_their_capitals_and_shouting_does_not():
+    video = spoken(
+        "AMAZING SOURDOUGH in San Francisco on an iPhone", "We buy sourdough in San Francisco. " * 4
+    )
+    assert {"San Francisco", "iPhone", "sourdough"} <= {found.tag for found in Tagger().suggest(video)}
+
+
+def test_unpunctuated_captions_give_about_the_same_tags():
+    text = f"Today we make challah. {TALK['bread']} Braid the challah and brush it with egg wash. " * 3
+    plain = re.sub(r"[.,]", "", text).lower()
+    first, second = (
+        set(tags_of(Tagger().suggest(spoken("Challah bread", words)), 10)) for words in (text, plain)
+    )
+    assert len(first & second) >= 7
+
+
+def test_a_subject_late_in_a_long_stream_is_found():
+    chatter = "Thanks for joining, we will see how it goes and talk about it in a moment. " * 6000
+    late = (
+        "Now the telescope. This telescope has a wide mirror, and a telescope like that shows Saturn. " * 12
+    )
+    assert "telescope" in tags_of(Tagger().suggest(spoken("Sunday stream", chatter + late)), 10)
+
+
+def test_only_searches_about_the_video_become_tags():
+    queries = ("bts wallpaper", "chocolate cake", "banana republic", "minecraft", "banana bread recipe")
+    trends = [Trend(query, 100 - rank, 5000) for rank, query in enumerate(queries)]
+    suggestions = Tagger().suggest(Video(id="a", title="Moist banana bread", language="en"), trends)
+    assert {found.trend for found in suggestions} == {None, "banana bread recipe"}
+    assert "banana bread recipe" in recommended(suggestions)

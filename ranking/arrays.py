@@ -62,6 +62,9 @@ def running_total(values: NDArray[Any]) -> NDArray[Any]:
 def best(scores: Floats, count: int) -> Ints:
     """Indices of the highest positive scores, highest first; ties keep their order."""
     positive = np.flatnonzero(scores > 0)
+    if len(positive) > 3 * count > 0:
+        values = scores[positive]
+        positive = positive[values >= np.partition(values, -count)[-count]]
     return positive[np.argsort(-scores[positive], kind="stable")[:count]]
 
 

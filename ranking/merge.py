@@ -16,8 +16,9 @@ _MOST_STANDING = 8
 # The best few specific tags need less confidence than each further one: a video is found by its main
 # subjects, while a long tail of guesses is padding.
 _CORE_SIZE = 6
-_CORE_CONFIDENCE = 0.06
+_CORE_CONFIDENCE = 0.045
 _CONFIDENT = 0.4
+_WORTH_REPEATING = 0.1  # below this, a part of a recommended tag gives way to other subjects
 _MOST_REPEATS = 4  # recommended tags that may share a word before other subjects go first
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*[+#]*")
@@ -81,7 +82,8 @@ def _wanted(suggestions: Sequence[Suggestion], taken: Iterable[str]) -> list[str
         elif confidence >= _CONFIDENT or len(specific) < _CORE_SIZE:
             words = _words(tag)
             worn = all(repeats.get(word, 0) >= _MOST_REPEATS for word in words)
-            if not worn and seen.isdisjoint(_variants(tag)):
+            part = confidence < _WORTH_REPEATING and any(set(words) < set(_words(t)) for t in specific)
+            if not worn and not part and seen.isdisjoint(_variants(tag)):
                 specific.append(tag)
                 seen.update(_variants(tag))
                 repeats.update({word: repeats.get(word, 0) + 1 for word in words})

@@ -17,9 +17,9 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "first": Recipe([64, 32], 3, 3e-3, 0.05, 0.05),
-    "tended": Recipe([96, 48], 2, 2e-3, 0.3, 0.15),
+    "tended": Recipe([64, 32], 3, 2e-3, 0.3, 0.1),
     # Channels without tags have little in common, so anything less restrained learns the training channels.
-    "untagged": Recipe([48], 6, 2e-3, 1, 0.35),
+    "untagged": Recipe([48], 3, 2e-3, 2, 0.2),
     "trends": Recipe([32], 12, 5e-3, 0.3, 0.25),
 }
 _BATCH = 512

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 from tagtide.ranking.arrays import Ints, Mask, look_up
-from tagtide.ranking.learned.memory import Memory
+from tagtide.ranking.learned.candidates import Origin
+from tagtide.ranking.learned.memory import Memory, is_standing
 from tagtide.ranking.learned.network import Examples, Network
 from tagtide.ranking.learned.remember import remember
 from tagtide.ranking.learned.rounds import FirstRound, SecondRound
@@ -41,7 +42,6 @@ PLANS = {
 _MOST_VIDEOS = {"catalogue": 60, "ted": 900, "inspec": 600}
 _MISSES_KEPT = 0.25
 _FAVOURITES = 30
-_FEWEST_FOR_STANDING = 4
 _SMALL_CHANNELS_KEPT = {(True, True): 1.0, (True, False): 0.15, (False, True): 0.2, (False, False): 0.02}
 
 
@@ -115,7 +115,15 @@ def lessons(channel: Channel) -> Iterator[Lesson]:
 
 def _standing(scored: FirstRound | SecondRound, memory: Memory) -> Mask:
     uses = look_up(memory.tag_keys, memory.tag_counts, scored.candidates.keys)
-    return np.asarray((uses > len(memory.ids) / 2) & (len(memory.ids) >= _FEWEST_FOR_STANDING))
+    name = (scored.candidates.origins == Origin.NAME) & (uses > len(memory.ids) / 2)
+    return is_standing(uses, len(memory.ids)) | name
+
+
+def _has_specific_tags(lesson: Lesson, opening: FirstRound) -> bool:
+    """A video with only standing tags to find would teach that its own subjects are no tags."""
+    memory, reader = lesson.memory, opening.reader
+    hidden = np.setdiff1d(reader.keys(reader.phrases(lesson.tags)), opening.own_keys)
+    return not is_standing(look_up(memory.tag_keys, memory.tag_counts, hidden), len(memory.ids)).all()
 
 
 def examples(channel: Channel, prior: Ints, first: Network | None) -> dict[str, Examples]:
@@ -128,6 +136,8 @@ def examples(channel: Channel, prior: Ints, first: Network | None) -> dict[str, 
         scored = opening if first is None else SecondRound(opening, first)
         tended = len(opening.precedent.videos) > 0
         right = hits(scored, lesson.tags)
+        if first is not None and not _has_specific_tags(lesson, opening):
+            continue
         # Every hit and favourite is kept, with a sample of the rest that is weighted up to stand for all.
         shares = np.where(right, 1, _MISSES_KEPT)
         shares[: 0 if first is None else _FAVOURITES] = 1

@@ -14,7 +14,10 @@ _SPONSOR_WORDS = (
     " patrocinador patrocinio patrocínio cupom cupón sponsorisé sponsorisée gesponsert rabattcode werbung"
 )
 _SPONSOR_READ = (25, 130)  # words before and after the cue
-_OFFER = re.compile(r"sponsor|#ad\b|% off|discount|use code|promo|free trial|for free|\bdeal\b|internship")
+_PLUG_REACH, _MOST_PLUGS = 25, 8
+_OFFER = re.compile(
+    r"sponsor|affiliate|#ad\b|% off|discount|use code|promo|free trial|for free|\bdeal\b|internship"
+)
 _HOST = re.compile(r"https?://([a-z0-9.-]+)")
 _LONGEST_OFFER = 400
 _LONGEST_ADVERT = 45  # words; a longer run without punctuation is a whole description
@@ -53,6 +56,10 @@ def _sponsor_names(document: Document) -> Mask:
 def find_advertising(document: Document, footer: Keys) -> Mask:
     marked = _sponsor_names(document)
     title_end, description_end = document.title_end, document.description_end
+    spoken = np.flatnonzero(marked[description_end:]) + description_end
+    # A name that keeps coming up is a subject, and what is said around it too.
+    for place in spoken.tolist() if len(spoken) <= _MOST_PLUGS else ():
+        marked[max(description_end, place - _PLUG_REACH) : place + _PLUG_REACH] = True
     cues = np.flatnonzero(document.says(_SPONSOR_WORDS))
     if len(cues) and cues[0] < title_end:  # then sponsorship is the subject
         cues = cues[:0]
@@ -66,8 +73,9 @@ def find_advertising(document: Document, footer: Keys) -> Mask:
         flagged = np.zeros(len(keys), bool)
         flagged[sentences[anchors[(anchors >= 0) & (anchors < len(sentences))]]] = True
         flagged &= np.bincount(sentences) <= _LONGEST_ADVERT
+        offered = np.isin(sentences, sentences[cues[cues < description_end] - title_end]) & flagged[sentences]
         flagged |= places(footer, keys) >= 0
         marked[title_end:description_end] |= flagged[sentences] & (
-            document.gaps[title_end:description_end] != Gap.HASHTAG
+            offered | (document.gaps[title_end:description_end] != Gap.HASHTAG)
         )
     return marked

@@ -71,13 +71,16 @@ class Candidates(NamedTuple):
 class Topics:
     """Broad subjects that creators tag and seldom say. English only, since they are matched by meaning."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, pattern_words: Keys) -> None:
         listed = Path(__file__).with_name("broad_topics.txt").read_text(encoding="utf-8")
         self.texts = [topic for line in listed.splitlines() for topic in line.split(", ")]
         self.phrases = reader.phrases(self.texts)
         self.keys = reader.keys(self.phrases)
         self.sorted_keys = np.sort(self.keys)
-        self.vectors = unit(reader.phrase_vectors(self.phrases))
+        # "makeup tutorial" must not be near every tutorial.
+        telling = ~np.isin(reader.word_keys(self.phrases), pattern_words) & (self.phrases != BLANK)
+        telling |= ~telling.any(axis=1, keepdims=True)
+        self.vectors = unit(reader.phrase_vectors(self.phrases * telling))
 
 
 class Patterns:
@@ -95,11 +98,11 @@ class Stock:
     """The topics and patterns that every channel in a language shares."""
 
     def __init__(self, reader: Reader) -> None:
-        self.topics = Topics(reader) if reader.knows_meaning else None
         self.patterns = Patterns(reader, common_patterns(reader.language))
         self.pattern_vectors = unit(reader.phrase_vectors(self.patterns.additions))
         content = reader.grammar[self.patterns.additions][..., 0] != Role.FUNCTION
         self.pattern_words = reader.word_keys(self.patterns.additions) * content
+        self.topics = Topics(reader, self.pattern_words) if reader.knows_meaning else None
 
 
 def stock(reader: Reader) -> Stock:
@@ -201,6 +204,7 @@ def composed_candidates(precedent: Precedent, known: Candidates, fitness: Floats
     table = reader.table
     subjects = best(fitness, _SUBJECTS).tolist()
     words = {subject: [word for word in known.phrases[subject].tolist() if word] for subject in subjects}
+    stems = dict(zip(subjects, map(set, reader.word_keys(known.phrases[subjects]).tolist()), strict=True))
     made: list[tuple[Origin, list[int], int, int]] = []
     for rank, (origin, number, head, tail) in enumerate(_chosen_patterns(precedent)):
         added = {*head, *tail}
@@ -212,7 +216,7 @@ def composed_candidates(precedent: Precedent, known: Candidates, fitness: Floats
     made += [
         (Origin.PAIR, words[first] + words[second], second, first)
         for first, second in permutations(subjects, 2)
-        if set(words[first]).isdisjoint(words[second]) and len(words[first] + words[second]) <= 6
+        if stems[first] & stems[second] <= {0} and len(words[first] + words[second]) <= 6
     ]
     for subject, rows in words.items():
         spelled = [table.words[row] for row in rows]

@@ -28,8 +28,9 @@ from .precedent import VOTES, Precedent
 from .prior import Count, spread, suggested_by
 from .remember import LENGTH_CLASSES
 
-_GRAPH_CANDIDATES = 90
+_GRAPH_CANDIDATES = 60
 _WORDS_READ = 6
+_LONGEST_SEEN = 20_000  # words; training has few longer transcripts
 _CUES = 16
 _WORD_VOTES = [VOTES.index(name) for name in ("all", "near", "ridge")]
 _NEIGHBOUR_ROLES = (Role.PARTICIPLE, Role.GERUND, Role.ADJECTIVE)
@@ -362,7 +363,7 @@ class Features:
         known_own = rows_at(uses, precedent.own_tags) > 0
         return np.array(
             [
-                *np.log1p(np.diff(document.bounds)) / [2, 4, 6],
+                *np.log1p(np.minimum(np.diff(document.bounds), _LONGEST_SEEN)) / [2, 4, 6],
                 self._reader.knows_meaning,
                 bool(UNSPACED.search(document.video.title)),
                 tended,

@@ -13,12 +13,14 @@ from scipy.sparse import csr_array
 
 from ...schema.records import Video
 from ..archive import pack
-from ..arrays import Floats, Ints, Keys, joined, running_total, unit
+from ..arrays import Floats, Ints, Keys, Mask, joined, running_total, unit
 from ..doc2vec import ParagraphVectors
 from ..text.languages import video_language
 from ..text.reader import Reader
 from ..text.words import WordTable, word_table
 from .network import Network
+
+_FEWEST_FOR_STANDING = 4
 
 
 class Rows(msgspec.Struct, array_like=True):
@@ -82,7 +84,8 @@ class Memory(msgspec.Struct, dict=True):
         return word_table()
 
     def reader(self, video: Video) -> Reader:
-        return Reader(self.table, video_language(video, self.language), self.language)
+        language = video_language(video, self.language)
+        return Reader(self.table, language, self.language if self.ids else language)
 
     @cached_property
     def own_reader(self) -> Reader:
@@ -171,6 +174,11 @@ class Memory(msgspec.Struct, dict=True):
             self.centred_vectors @ self.centred_vectors.T,
             None if paragraphs is None else paragraphs @ paragraphs.T,
         )
+
+
+def is_standing(uses: Floats, tagged_videos: int) -> Mask:
+    """Whether the channel puts a tag on most of its videos."""
+    return np.asarray((uses > tagged_videos / 2) & (tagged_videos >= _FEWEST_FOR_STANDING))
 
 
 def channel_rarity(videos_with: Floats, videos: int) -> Floats:

@@ -14,7 +14,7 @@ _COMMON = {
         X tips, X tricks, X hacks, X ideas, X guide, X basics, X news, X update, X recipe, how to make X,
         how to use X, best X, new X, easy X, diy X, X challenge, X gameplay, X trailer, X reaction, X lyrics,
         X music, X song, X live, X highlights, X interview, X documentary, history of X, X history, X facts,
-        things to do in X, X travel, X vlog, X workout, X training, X test, X examples, X questions,
+        X travel, X vlog, X workout, X training, X test, X examples, X questions,
         X programming, X project, X tools, X lesson, X video, X comparison, introduction to X, X analysis""",
     "es": """X gameplay, X español, X en español, X letra, X en vivo, X tutorial, X trailer, receta de X,
         X noticias""",

@@ -2,33 +2,22 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...schema.records import Suggestion, Trend, TrendMatch, Video
 from ..archive import unpack
-from ..arrays import Floats, best, look_up
+from ..arrays import best
 from ..rankers import SHORTLIST
 from .memory import Memory
-from .network import chance
+from .passages import with_passage_subjects
 from .remember import remember
 from .rounds import FirstRound, SecondRound
-from .screening import acceptable, has_evidence
+from .scoring import chances_of
+from .screening import acceptable, fragments, has_evidence
 from .trend_matching import TrendMatcher
-from .tutoring import networks_for, tutor
+from .tutoring import tutor
 from .weights import Weights
 from .writing import write_suggestions
 
-_LEAST_CONFIDENCE = 0.01
-_MOST_APPROVAL = 0.5  # in log odds; approvals are often made in bulk, so they must not compound
-
-
-def _decided(scored: SecondRound) -> Floats:
-    """How decisions on other videos move each tag's log odds, weighed against the channel's use of it."""
-    precedent, keys = scored.first.precedent, scored.candidates.keys
-    memory = precedent.memory
-    approved, rejected = look_up(memory.decided, memory.verdicts, keys).T
-    uses = look_up(memory.tag_keys, precedent.tag_uses, keys) + 1.5
-    return np.asarray(np.minimum(np.log((uses + approved) / (uses + rejected)), _MOST_APPROVAL))
+_FRAGMENT_SHARE = 0.3
 
 
 class LearnedRanker:
@@ -49,11 +38,13 @@ class LearnedRanker:
         if not has_evidence(first.document):
             return []
         scored = SecondRound(first, self._weights.networks.first)
-        networks = networks_for(first.precedent, self._weights.networks)
-        log_odds = sum(network.log_odds(scored.signals) for network in networks) / len(networks)
-        chances = chance(log_odds + _decided(scored))
-        chosen = best(chances * (chances >= _LEAST_CONFIDENCE) * acceptable(scored), SHORTLIST)
-        return write_suggestions(scored, chosen, chances[chosen])
+        chances = chances_of(scored, self._weights.networks)
+        chances[fragments(scored, chances, self._weights.prior)] *= _FRAGMENT_SHARE
+        candidates, chances = with_passage_subjects(
+            first, scored.candidates, chances * acceptable(scored, chances), self._weights
+        )
+        chosen = best(chances, SHORTLIST)
+        return write_suggestions(scored, candidates.take(chosen), chances[chosen])
 
     def match_trends(
         self, videos: Sequence[Video], trends: tuple[Trend, ...], model: Memory

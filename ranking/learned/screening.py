@@ -5,10 +5,12 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from ..arrays import Mask, look_up, places
+from ..arrays import Floats, Ints, Mask, after, look_up, places
 from ..text.document import Document
 from ..text.grammar import Role
+from ..text.words import BLANK, Case, Gap
 from .candidates import Origin
+from .prior import Count, spread
 from .rounds import SecondRound
 
 # What cameras and editors call a file.
@@ -16,8 +18,10 @@ _PLACEHOLDER = re.compile(
     r"(?:img|vid|mvi|mov|dsc|dscn|dji|pxl|gopr|gh|gx|mp|avi|mkv|wa|video|clip|movie|untitled|new|my|final|copy"
     r"|test|project|recording|screen|whatsapp|sequence|pm|am|v)?[\d_]*"
 )
+_LEAST_CHANCE, _LEAST_FOR_A_GUESS = 0.005, 0.02
 _UNKNOWN_ZIPF = 2.5
 _SOUNDS_ALIKE = 0.74
+_WIDELY_USED = 2.5  # the logarithm of a dozen channels
 
 
 def has_evidence(document: Document) -> bool:
@@ -60,11 +64,42 @@ def _garbles(word: str, names: list[str]) -> bool:
     return bool(alike and get_close_matches(word, alike, 1, _SOUNDS_ALIKE))
 
 
-def acceptable(scored: SecondRound) -> Mask:
+def fragments(scored: SecondRound, chances: Floats, prior: Ints) -> Mask:
+    """Pieces that no channel is known to use as a tag: of a likelier phrase, or a bare first name."""
+    document, candidates = scored.first.document, scored.candidates
+    edges = document.find(candidates.keys)
+    said = np.flatnonzero(edges[:, 3] > edges[:, 0])
+    counts = edges[said, 3] - edges[said, 0]
+    starts = document.occurrences.starts[edges[said, 0]]
+    ends = starts + document.occurrences.lengths[edges[said, 0]]
+    only_inside = (counts[:, None] == counts) & (starts[:, None] >= starts) & (ends[:, None] <= ends)
+    swallowed = (only_inside & (chances[said, None] < chances[said])).any(axis=1)
+    clause = (document.gaps[starts] >= Gap.BREAK) & (document.next_gaps[ends - 1] >= Gap.BREAK)
+    name = (document.roles >= Role.NAME) & (document.cases == Case.CAPITAL) & document.reader.knows_meaning
+    first_name = name & after(name) & (document.next_gaps == Gap.SPACE)
+    first_name &= (document.gaps >= Gap.BREAK) & after(document.next_gaps >= Gap.BREAK)
+    cut = np.zeros(len(edges), bool)
+    cut[said] = np.where(ends - starts > 1, swallowed & ~clause, first_name[starts])
+    known = spread(prior, candidates.keys, Count.TAG) > np.where(candidates.phrases[:, 1], 0, _WIDELY_USED)
+    return np.asarray(cut & ~known & (candidates.origins == Origin.TEXT))
+
+
+def _stuttered(scored: SecondRound) -> Mask:
+    """A word twice in a row, which is a slip of speech unless the title has it."""
+    phrases = scored.candidates.phrases
+    twice = ((phrases[:, 1:] == phrases[:, :-1]) & (phrases[:, 1:] != BLANK)).any(axis=1)
+    edges = scored.first.document.find(scored.candidates.keys[twice])
+    twice[twice] = edges[:, 1] == edges[:, 0]
+    return np.asarray(twice)
+
+
+def acceptable(scored: SecondRound, chances: Floats) -> Mask:
     first, candidates = scored.first, scored.candidates
     roles = first.reader.grammar[candidates.phrases][..., 0]
     worded = ((roles != Role.FUNCTION) & (roles != Role.NUMBER)).any(axis=1)
     lone = np.count_nonzero(candidates.phrases, axis=1) == 1
     # The channel's own tags and a year in the title pass: the creator wrote those.
     chosen = (candidates.origins == Origin.VOCABULARY) | lone & (candidates.origins == Origin.TEXT)
-    return np.asarray((worded | chosen) & ~_misheard(scored))
+    grounded = (candidates.origins == Origin.VOCABULARY) | (candidates.origins == Origin.TEXT)
+    likely = chances >= np.where(grounded, _LEAST_CHANCE, _LEAST_FOR_A_GUESS)
+    return np.asarray(likely & (worded & ~_stuttered(scored) | chosen) & ~_misheard(scored))

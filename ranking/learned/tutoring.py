@@ -12,18 +12,18 @@ from msgspec.structs import replace
 
 from ...schema.records import Video
 from ..arrays import Mask, places
-from .memory import Memory
+from .memory import Memory, is_standing
 from .network import Examples, Network
 from .precedent import Precedent
 from .rounds import FirstRound, SecondRound
-from .weights import Networks, Weights
+from .weights import Weights
 
 _PARTS = 3
 _FEWEST_TAGGED = 6
-_FIRST_LESSONS, _FURTHER_SHARE, _MOST_LESSONS = 60, 0.35, 700
+_FIRST_LESSONS, _FURTHER_SHARE, _MOST_LESSONS = 60, 0.55, 900
 _PARTLY_TAGGED_EVERY = 4
-_STEPS_A_LESSON = 1.3
-_RATE = 2.5e-3
+_STEPS_A_LESSON, _MOST_STEPS = 1.6, 900
+_RATE = 1.8e-3
 _BATCH = 256
 
 
@@ -43,7 +43,9 @@ def _lesson(video: Video, partly_tagged: bool, memory: Memory, weights: Weights)
 
 
 def tutor(memory: Memory, videos: Sequence[Video], weights: Weights) -> list[Network]:
-    tagged = sorted((v for v in videos if memory.tagged[memory.numbers[v.id]]), key=lambda video: video.id)
+    specific = ~is_standing(memory.tag_counts, int(memory.tagged.sum()))
+    telling = memory.use_matrix[:, : len(specific)] @ specific > 0  # standing tags alone teach nothing
+    tagged = sorted((v for v in videos if telling[memory.numbers[v.id]]), key=lambda video: video.id)
     if len(tagged) < _FEWEST_TAGGED:
         return []
     tagged.sort(key=lambda video: -video.published_at.timestamp() if video.published_at else 0)
@@ -54,17 +56,17 @@ def tutor(memory: Memory, videos: Sequence[Video], weights: Weights) -> list[Net
     ]
     parts = np.repeat([_part(video.id) for video in chosen], [len(lesson.labels) for lesson in lessons])
     examples, shipped = Examples.stack(lessons), weights.networks.tended
-    steps = int(_STEPS_A_LESSON * len(lessons))
+    steps = min(int(_STEPS_A_LESSON * len(lessons)), _MOST_STEPS)
     return [
         shipped.fitted(examples, rows, steps=steps, rate=_RATE, batch=_BATCH) if len(rows) else shipped
         for rows in (np.flatnonzero(parts != part) for part in range(_PARTS))
     ]
 
 
-def networks_for(precedent: Precedent, shipped: Networks) -> list[Network]:
+def networks_for(precedent: Precedent, shipped: Network) -> list[Network]:
     memory = precedent.memory
     if not memory.fitted:
-        return [shipped.tended if len(precedent.videos) else shipped.untagged]
+        return [shipped]
     if precedent.number is not None and memory.tagged[precedent.number]:
         return [memory.fitted[_part(memory.ids[precedent.number])]]
     return memory.fitted

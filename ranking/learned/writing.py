@@ -3,15 +3,14 @@
 import numpy as np
 
 from ...schema.records import Suggestion, TagSource
-from ..arrays import Floats, Ints, places, rows_at
+from ..arrays import Floats, places, rows_at
 from ..evidence import Mentions
 from .candidates import Candidates, Origin, channel_names, stock, without_accents
+from .memory import is_standing
 from .patterns import SLOT, fill, join_words
 from .precedent import Precedent
 from .rounds import FirstRound, SecondRound
 
-_STANDING_SHARE = 0.5
-_FEWEST_FOR_STANDING = 4
 _CLOSE_VIDEOS = 10
 
 
@@ -86,11 +85,11 @@ def _close_videos(scored: SecondRound) -> dict[int, int]:
     return {tag: video for video, row in rows for tag in row[row < tags].tolist()}
 
 
-def write_suggestions(scored: SecondRound, chosen: Ints, chances: Floats) -> list[Suggestion]:
-    candidates = scored.candidates.take(chosen)
+def write_suggestions(scored: SecondRound, candidates: Candidates, chances: Floats) -> list[Suggestion]:
     speller, precedent = Speller(scored, candidates), scored.first.precedent
     memory, tagged = precedent.memory, len(precedent.videos)
     close = _close_videos(scored)
+    are_standing = is_standing(np.array(speller.uses), tagged).tolist()
     suggestions = []
     for index, (confidence, origin) in enumerate(
         zip(chances.tolist(), candidates.origins.tolist(), strict=True)
@@ -98,7 +97,7 @@ def write_suggestions(scored: SecondRound, chosen: Ints, chances: Floats) -> lis
         found, said, offset = speller.mentions.mention(index)
         sources: list[TagSource] = list(found)
         reasons, uses, similar = list(said), speller.uses[index], None
-        standing = tagged >= _FEWEST_FOR_STANDING and uses > _STANDING_SHARE * tagged
+        standing = are_standing[index]
         if uses:
             sources.append("channel")
             if not standing and (video := close.get(speller.tags[index])) is not None:

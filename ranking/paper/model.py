@@ -50,6 +50,7 @@ class WordVectors(msgspec.Struct):
 class PaperModel(msgspec.Struct):
     version: str
     language: str
+    has_videos: bool
     ids: list[str]
     candidates: np.ndarray  # sorted keys
     candidate_videos: np.ndarray  # how many videos have each
@@ -61,13 +62,14 @@ class PaperModel(msgspec.Struct):
         return pack(self, self.version)
 
     def reader(self, video: Video) -> Reader:
-        return Reader(word_table(), video_language(video, self.language), self.language)
+        language = video_language(video, self.language)
+        return Reader(word_table(), language, self.language if self.has_videos else language)
 
 
 def train_model(videos: Sequence[Video], extract: Extractor, version: str) -> PaperModel:
     videos = sorted(videos, key=lambda video: video.id)
     nothing = np.empty(0, np.uint64)
-    model = PaperModel(version, channel_language(videos), [], nothing, nothing, [], None, None)
+    model = PaperModel(version, channel_language(videos), bool(videos), [], nothing, nothing, [], None, None)
     if len(videos) < FEWEST_VIDEOS:
         return model
     texts, candidates = [], []

@@ -16,9 +16,8 @@ from .words import Case, Gap
 LONGEST_IN_TITLE = 8
 LONGEST_IN_BODY = 5
 _LENGTH_BITS = 3
-_MOST_CHARACTERS = (
-    1 << (PLACE_BITS - _LENGTH_BITS)
-) - 20_000  # so that every word's place fits into its bits
+# So that every word's place fits into its bits.
+_MOST_CHARACTERS = (1 << (PLACE_BITS - _LENGTH_BITS)) - 20_000
 _MOST_DESCRIPTION = 5000  # YouTube's limit
 _LINK = re.compile(
     r"https?://[!-~]+|(?<![\w.-])(?:www\.[!-~]+|[\w.+-]{0,64}@[\w.-]+"
@@ -44,6 +43,8 @@ class Document:
         self.video, self.reader = video, reader
         title = _unlinked(video.title[:_MOST_DESCRIPTION])
         description = _unlinked(video.description[:_MOST_DESCRIPTION])
+        if reader.language == ENGLISH:  # "Drag & Drop" is one phrase
+            title, description = title.replace(" & ", " and "), description.replace(" & ", " and ")
         transcript = video.transcript.text[:most_transcript] if video.transcript else ""
         self.text, tokens, self.bounds = reader.split_all([title, description, transcript])
         self.words, self.gaps, self.cases, self.starts, self.ends = tokens
@@ -134,12 +135,12 @@ class Document:
         lasts = starts + lengths - 1
         opens = self.can_start & self.content
         # A title's clause may open with one: "How to knit", "Los Tigres del Norte".
-        opens_longer = (
-            opens | self._in_title & (self.gaps >= Gap.BREAK) | self.says("how what") & self._in_title
-        )
+        asks = self.says("how what")
+        opens_longer = opens | self._in_title & ((self.gaps >= Gap.BREAK) | asks)
         lone = opens & (self.roles != Role.NUMBER) & ((self.letters > 1) | (self.gaps == Gap.NOTHING))
         lone |= opens & self._in_title & (self.letters == 4)
         starts_well = np.where(lengths == 1, lone[starts], opens_longer[starts])
+        starts_well &= (lengths > 2) | ~asks[starts]
         return np.asarray(starts_well & (self.can_end & self.content)[lasts])
 
     @cached_property

@@ -45,7 +45,7 @@ _ENGLISH_FILLER = frozenset(
     kinda sorta guys folks thing things stuff lot lots bit something anything everything nothing someone
     everyone anyone somebody everybody anybody so just really very actually basically literally here there
     then now also too even still maybe well let lets get gets got getting said says say such other same own
-    much many more most thank thanks please etc""".split()  # noqa: SIM905
+    much many more most thank thanks please etc vs""".split()  # noqa: SIM905
 )
 _ENGLISH_ENDINGS = {"ally": Role.ADVERB, "ed": Role.PARTICIPLE, "ing": Role.GERUND, "ical": Role.ADJECTIVE}
 _HIRAGANA_ENDING = regex.compile(r"\p{Hiragana}{1,2}")

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from ..arrays import Ints
 
 BLANK = 0  # the row that pads short phrases
 _MOST_PIECES = 400_000
+_WORTH_KEEPING = range(1_000, 60_000)  # characters
+_TEXTS_KEPT = 1_200
 
 _LETTER = r"\p{L}\p{N}"
 _WORD = rf"[{_LETTER}][{_LETTER}\p{{M}}\u200c\u200d--\ufe0f\u20e3]*+(?:['’]t\b|\+\+|(?<=\p{{L}})[+#](?!\w))?"
@@ -166,6 +169,8 @@ class WordTable:
         self._facts = np.empty((1024, 5), np.int32)
         self._columns: dict[tuple[str, ...], Column] = {}
         self._lists: dict[str, Ints] = {}
+        # A backfill reads each video up to three times: to remember it, as a lesson, and to rank it.
+        self._numbers_of_long = lru_cache(_TEXTS_KEPT)(self._numbers)
 
     def _add_piece(self, piece: str) -> int:
         start = _word_start(piece)
@@ -198,8 +203,11 @@ class WordTable:
             self._lists[listed] = np.array([self.row(word) for word in listed.split()])
         return self._lists[listed]
 
+    def _numbers(self, text: str) -> Ints:
+        return np.fromiter(map(self._pieces.__getitem__, _pieces(text)), np.int32)
+
     def split(self, text: str) -> Tokens:
-        numbers = list(map(self._pieces.__getitem__, _pieces(text)))
+        numbers = self._numbers_of_long(text) if len(text) in _WORTH_KEEPING else self._numbers(text)
         words, gaps, cases, word_lengths, lengths = self._facts.take(numbers, axis=0).T.copy()
         ends = lengths.cumsum()
         return Tokens(words, gaps, cases, ends - word_lengths, ends)

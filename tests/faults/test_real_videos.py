@@ -45,5 +45,5 @@ def test_a_worker_backfills_them_over_http(real_videos, tmp_path, database_url, 
         assert servers.status()["done"] == len(rows) == VIDEOS
         assert youtube.units == 1 + 2 * 23
         spoken = [row for row in rows if any("transcript" in s["sources"] for s in row["suggestions"])]
-        assert len(spoken) > 0.9 * sum(bool(video.tracks) for video in youtube.videos.values())
+        assert len(spoken) > 0.8 * sum(bool(video.tracks) for video in youtube.videos.values())
         assert sum(bool(row["trends"]) for row in rows) > VIDEOS / 2

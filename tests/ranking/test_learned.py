@@ -45,16 +45,40 @@ def test_a_videos_own_tags_do_not_leak_through_the_model():
     assert "zebra crossing" not in tags_of(Tagger(channel).suggest(replace(channel[4], tags=())))
 
 
-def test_decisions_move_the_next_model(tagger):
-    video = cooking_video("challah", "bread", 30, tags=())
-    tag = next(
-        found for found in tagger.suggest(video) if "channel" not in found.sources and found.confidence < 0.5
-    )
-    rejecting = Tagger(replace(other, rejected=(tag.tag,)) for other in cooking_channel())
-    approving = Tagger(replace(other, approved=(tag.tag,)) for other in cooking_channel())
-    lowered = by_tag(rejecting.suggest(video)).get(tag.tag.lower())
-    assert lowered is None or lowered.confidence < tag.confidence / 4
-    assert tag.confidence < by_tag(approving.suggest(video))[tag.tag.lower()].confidence < 2 * tag.confidence
+def test_decisions_move_the_next_model():
+    def confidence(**decisions):
+        channel = [replace(video, tags=(), **decisions) for video in cooking_channel()]
+        found = by_tag(Tagger(channel).suggest(cooking_video("challah", "bread", 30, tags=())))
+        return found["dough"].confidence if "dough" in found else 0
+
+    undecided = confidence()
+    assert confidence(rejected=("dough",)) < undecided / 4
+    assert undecided < confidence(approved=("dough",)) < 2 * undecided
+
+
+def test_a_channel_with_only_standing_tags_gets_specific_ones():
+    channel = [replace(video, tags=("tin spoon kitchen", "cooking")) for video in cooking_channel()]
+    assert "gazpacho" in recommended(Tagger(channel).suggest(channel[4]))
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Overlapping Intervals For Complete Beginners", "overlapping intervals"),
+        ("Bread: The FULL Guide", "full guide"),
+        ("How To Rob A Bank", "how to rob a bank"),
+        ("JavaScript: Drag & Drop", "drag and drop"),
+        ("CSS Grid Layout", "CSS grid layout"),
+        ("Talking With Neil deGrasse Tyson", "Neil deGrasse Tyson"),
+    ],
+)
+def test_a_headline_is_recased_as_a_whole(title, expected):
+    assert expected in [found.tag for found in Tagger().suggest(Video(id="a", title=title, language="en"))]
+
+
+def test_a_stutter_is_no_tag():
+    video = spoken("Street food", "The vendors vendors sell noodles. Those vendors vendors work late. " * 9)
+    assert "vendors vendors" not in tags_of(Tagger().suggest(video))
 
 
 def test_evidence_says_how_often_and_when():

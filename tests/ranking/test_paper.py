@@ -28,7 +28,7 @@ def matches(options, video, trends=TRENDS):
 
 
 def test_candidates_are_runs_of_nouns_and_adjectives():
-    speech = Transcript.from_text("We quickly knead the sticky dough and then it goes into a wooden basket.")
+    speech = Transcript.from_text("We quickly pour the sticky dough and then it goes into a wooden basket.")
     found = confidences(PLAIN, Video(id="a", title="", language="en", transcript=speech))
     assert set(found) == {"sticky dough", "wooden basket"}
 

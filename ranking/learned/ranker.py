@@ -11,13 +11,13 @@ from .passages import with_passage_subjects
 from .remember import remember
 from .rounds import FirstRound, SecondRound
 from .scoring import chances_of
-from .screening import acceptable, fragments, has_evidence
+from .screening import acceptable, borrowed, fragments, has_evidence
 from .trend_matching import TrendMatcher
 from .tutoring import tutor
 from .weights import Weights
 from .writing import write_suggestions
 
-_FRAGMENT_SHARE = 0.3
+_SUSPECT_SHARE = 0.3
 
 
 class LearnedRanker:
@@ -39,7 +39,7 @@ class LearnedRanker:
             return []
         scored = SecondRound(first, self._weights.networks.first)
         chances = chances_of(scored, self._weights.networks)
-        chances[fragments(scored, chances, self._weights.prior)] *= _FRAGMENT_SHARE
+        chances[fragments(scored, chances, self._weights.prior) | borrowed(scored)] *= _SUSPECT_SHARE
         candidates, chances = with_passage_subjects(
             first, scored.candidates, chances * acceptable(scored, chances), self._weights
         )

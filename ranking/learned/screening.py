@@ -10,6 +10,7 @@ from ..text.document import Document
 from ..text.grammar import Role
 from ..text.words import BLANK, Case, Gap
 from .candidates import Origin
+from .precedent import VOTES
 from .prior import Count, spread
 from .rounds import SecondRound
 
@@ -82,6 +83,18 @@ def fragments(scored: SecondRound, chances: Floats, prior: Ints) -> Mask:
     cut[said] = np.where(ends - starts > 1, swallowed & ~clause, first_name[starts])
     known = spread(prior, candidates.keys, Count.TAG) > np.where(candidates.phrases[:, 1], 0, _WIDELY_USED)
     return np.asarray(cut & ~known & (candidates.origins == Origin.TEXT))
+
+
+def borrowed(scored: SecondRound) -> Mask:
+    """Has a word that this video lacks, and that the channel has only ever tagged where a video had it."""
+    first, phrases = scored.first, scored.candidates.phrases
+    precedent, reader = first.precedent, first.reader
+    uses = np.rint(precedent.word_votes[:, VOTES.index("all")] * len(precedent.videos))
+    literal = precedent.memory.words[(uses > 0) & (precedent.outcomes[1][:, 1] >= uses)]
+    keys = reader.word_keys(phrases)
+    had = np.union1d(precedent.profile.words, reader.word_keys(first.own_phrases))
+    content = reader.grammar[phrases][..., 0] != Role.FUNCTION
+    return np.asarray((content & (places(literal, keys) >= 0) & (places(had, keys) < 0)).any(axis=1))
 
 
 def _stuttered(scored: SecondRound) -> Mask:

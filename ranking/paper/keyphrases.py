@@ -14,8 +14,7 @@ from ..text.words import Case, Gap
 from .model import PaperModel
 
 # Equation 7 is a candidate's frequency in the corpus over the document's number of candidates. The paper
-# gives no threshold, and a plain count grows with the corpus, so it is counted in 500 videos, its
-# test set's size.
+# gives no threshold. A plain count grows with the corpus, so it is scaled to the paper's 500 test documents.
 _COMMON = 0.15
 _CORPUS_SIZE = 500
 _FEWEST_TO_BE_COMMON = 3

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from msgspec.structs import replace
 from tagtide.ranking import Tagger, Transcript, Trend, Video
 
 from tests.ranking.made_up import TALK, cooking_channel, cooking_video, recommended, tags_of
+from tests.support import CHECKOUT
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +30,18 @@ def test_a_new_upload_gets_the_channels_habits(tagger):
     assert found["challah masterclass"].evidence == "the channel tags “… masterclass”"
     assert found["homemade bread"].similar_video in {video.id for video in cooking_channel()[::3]}
     assert found["cooking"].standing
+
+
+def test_a_similar_videos_own_subject_is_not_recommended():
+    lines = map(json.loads, (CHECKOUT / "examples/made-up-bakery.jsonl").read_text().splitlines())
+    bakery = [
+        replace(spoken(line["title"], line["transcript"], tags=tuple(line.get("tags", ()))), id=line["id"])
+        for line in lines
+    ]
+    pancakes = next(video for video in bakery if "Pancakes" in video.title)
+    found = by_tag(Tagger(bakery).suggest(pancakes))
+    assert found["sourdough discard"].recommended
+    assert not found["sourdough crackers"].recommended
 
 
 def test_a_tags_absence_does_not_teach_the_model_to_withhold_it():

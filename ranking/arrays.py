@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 # The names say what an array holds; NumPy's own typing cannot follow widths through arithmetic.
 Floats = NDArray[Any]
@@ -57,6 +58,12 @@ def running_total(values: NDArray[Any]) -> NDArray[Any]:
     totals = np.zeros((len(values) + 1, *values.shape[1:]), np.result_type(values.dtype, np.int32))
     values.cumsum(axis=0, out=totals[1:])
     return totals
+
+
+def range_sums(rows: Floats, bounds: Ints) -> Floats:
+    """The sum of the rows from each bound to the next, which may be none."""
+    picks = (np.ones(len(rows), np.float32), np.arange(len(rows)), bounds)
+    return np.asarray(csr_array(picks, shape=(len(bounds) - 1, len(rows))) @ rows)
 
 
 def best(scores: Floats, count: int) -> Ints:

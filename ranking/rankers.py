@@ -16,6 +16,8 @@ _REVISION = 1
 WEIGHTS_FOLDER = Path(__file__).parent / "learned" / "shipped"
 SHORTLIST = 70
 TREND_SHORTLIST = 20
+# By video id: what a ranker worked out about the video alone. Handing it back only saves time.
+Notes = dict[str, bytes]
 
 
 class ChannelModel(Protocol):
@@ -32,8 +34,8 @@ class Ranker(Protocol):
     def keyphrases(self, video: Video, model: Any) -> list[Suggestion]: ...
 
     def match_trends(
-        self, videos: Sequence[Video], trends: tuple[Trend, ...], model: Any
-    ) -> list[list[TrendMatch]]: ...
+        self, video: Video, trends: tuple[Trend, ...], model: Any, notes: Notes
+    ) -> list[TrendMatch]: ...
 
 
 @cache

@@ -23,7 +23,6 @@ class Tagger:
         self, video: Video, trends: Iterable[Trend] = (), rules: TagRules | None = None
     ) -> list[Suggestion]:
         """Up to 50 tags that the video lacks, best first."""
-        searches = tuple(trends)
-        matches = self._ranker.match_trends([video], searches, self._model)[0] if searches else []
+        matches = self._ranker.match_trends(video, tuple(trends), self._model, {})
         rules = rules or TagRules(present=video.tags, rejected=video.rejected)
         return merge(self._ranker.keyphrases(video, self._model), matches, rules)

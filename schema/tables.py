@@ -137,6 +137,7 @@ trend_lists = Table(
     _video(),
     Column("fingerprint", Text, nullable=False),
     Column("entries", Packed(list[TrendMatch]), nullable=False),
+    Column("note", LargeBinary),  # the ranker's own, which spares it work when only the trends change
 )
 
 suggestions = Table(

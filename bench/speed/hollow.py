@@ -37,8 +37,9 @@ class HollowRanker:
     def keyphrases(self, video, model):
         return KEYPHRASES
 
-    def match_trends(self, videos, trends, model):
-        return [MATCHES] * len(videos)
+    def match_trends(self, video, trends, model, notes):
+        notes[video.id] = bytes(776)
+        return MATCHES
 
 
 @contextmanager

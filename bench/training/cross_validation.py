@@ -103,7 +103,7 @@ class CrossValidation:
             video, key = lesson.shown, self._suites.key
             with self._ranker(video.channel) as ranker:
                 model = ranker.train(lesson.channel)
-                (matches,) = ranker.match_trends([video], lesson.trends, model)
+                matches = ranker.match_trends(video, lesson.trends, model, {})
                 tags = _recommended(
                     merge(ranker.keyphrases(video, model), matches, TagRules(present=video.tags))
                 )

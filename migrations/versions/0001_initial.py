@@ -250,6 +250,7 @@ def upgrade() -> None:
         sa.Column("video_id", KEY, nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("entries", sa.LargeBinary(), nullable=False),
+        sa.Column("note", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["video_id"], ["videos.id"], name=op.f("fk_trend_lists_video_id"), ondelete="CASCADE"
         ),

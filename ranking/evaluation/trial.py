@@ -64,7 +64,7 @@ class Trial:
         return [found.tag for found in load_ranker(options).keyphrases(video, self._model(options))]
 
     def _matches(self, options: RankingOptions, video: Video) -> list[str]:
-        (matches,) = load_ranker(options).match_trends([video], self._trends, self._model(options))
+        matches = load_ranker(options).match_trends(video, self._trends, self._model(options), {})
         return [match.query for match in matches]
 
     def _by_pke(self, model: PkeModel, video: Video) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...schema.records import Suggestion, Trend, TrendMatch, Video
 from ..archive import unpack
 from ..arrays import best
-from ..rankers import SHORTLIST
+from ..rankers import SHORTLIST, Notes
 from .memory import Memory
 from .passages import with_passage_subjects
 from .remember import remember
@@ -47,6 +47,6 @@ class LearnedRanker:
         return write_suggestions(scored, candidates.take(chosen), chances[chosen])
 
     def match_trends(
-        self, videos: Sequence[Video], trends: tuple[Trend, ...], model: Memory
-    ) -> list[list[TrendMatch]]:
-        return [self._matcher.match(video, trends, model) if trends else [] for video in videos]
+        self, video: Video, trends: tuple[Trend, ...], model: Memory, notes: Notes
+    ) -> list[TrendMatch]:
+        return self._matcher.match(video, trends, model, notes) if trends else []

@@ -5,7 +5,7 @@ from functools import lru_cache
 from ...schema.records import Trend, TrendMatch, Video
 from ..arrays import Ints, best
 from ..evidence import describe_trend
-from ..rankers import TREND_SHORTLIST
+from ..rankers import TREND_SHORTLIST, Notes
 from ..text.reader import Reader
 from ..text.words import WordTable
 from .memory import Memory
@@ -27,10 +27,13 @@ class TrendMatcher:
     ) -> TrendPool:
         return TrendPool(trends, Reader(table, language, channel_language), self._prior, self._model_folder)
 
-    def match(self, video: Video, trends: tuple[Trend, ...], memory: Memory) -> list[TrendMatch]:
+    def match(
+        self, video: Video, trends: tuple[Trend, ...], memory: Memory, notes: Notes
+    ) -> list[TrendMatch]:
         reader = memory.reader(video)
         pool = self._pool(trends, reader.table, reader.language, reader.channel_language)
-        fit = pool.fit(video, memory)
+        fit = pool.fit(video, memory, notes.get(video.id, b""))
+        notes[video.id] = fit.note
         chances = chance(self._network.log_odds(fit.signals))
         chosen = best(chances * fit.new, TREND_SHORTLIST)
         # A search is about the video if the video has its subject words. Otherwise it has to be a broad topic

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schema.records import Trend, Video
-from ..arrays import Floats, Ints, Mask, places, rows_at, running_total, unit
+from ..arrays import Floats, Ints, Mask, places, range_sums, rows_at, unit
 from ..text.grammar import Role
 from ..text.reader import Reader, spans
 from ..text.sentences import sentence_encoder
@@ -29,6 +29,7 @@ class Fit(NamedTuple):
     has_subject: Mask  # the video has all its words, apart from additions such as "review"
     nearness: Floats
     channel_share: Floats
+    note: bytes
 
 
 def _ranks(trends: Sequence[Trend]) -> Floats:
@@ -139,14 +140,13 @@ class TrendPool:
             )
         return uses / (others + 1), others
 
-    def fit(self, video: Video, memory: Memory) -> Fit:
+    def fit(self, video: Video, memory: Memory, note: bytes = b"") -> Fit:
         reader = self.reader
         texts = [video.title, video.channel, video.description[:_DESCRIPTION_CHARACTERS], *video.tags]
         _, tokens, bounds = reader.split_all(texts)
         words, ends = tokens.words, [*bounds[:4].tolist(), len(tokens.words)]
         vectors = reader.vectors[words]
-        totals = running_total(vectors)[bounds]
-        text_vectors = unit(totals[1:] - totals[:-1])
+        text_vectors = unit(range_sums(vectors, bounds))
         tag_vectors = text_vectors[3:]
         anchors = unit(
             np.vstack([tag_vectors.sum(axis=0), text_vectors[:2].sum(axis=0) + tag_vectors.sum(axis=0) / 2])
@@ -178,7 +178,8 @@ class TrendPool:
         overall = as_sentence = cosines[1]
         if self._encoder:
             summary = f"{video.title}. {video.channel}. {', '.join(video.tags)}"
-            as_sentence = self._by_sentence.vectors @ self._encoder.vector(summary[:_SUMMARY_CHARACTERS])
+            vector, note = self._encoder.noted(summary[:_SUMMARY_CHARACTERS], note)
+            as_sentence = self._by_sentence.vectors @ vector
         signals = np.column_stack(
             [
                 least[:, 0],
@@ -210,4 +211,4 @@ class TrendPool:
         ).astype(np.float32)
         own_keys = reader.keys(spans(words, bounds[3:-1], np.diff(bounds[3:])))
         has_subject = word_signals[self._subject_slots, 0].all(axis=0) & self._short
-        return Fit(signals, places(np.sort(own_keys), self.keys) < 0, has_subject, as_sentence, uses)
+        return Fit(signals, places(np.sort(own_keys), self.keys) < 0, has_subject, as_sentence, uses, note)

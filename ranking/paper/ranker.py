@@ -6,7 +6,7 @@ from functools import partial
 from ...schema.records import RankingOptions, Suggestion, Trend, TrendMatch, Video
 from ..archive import unpack
 from ..multipartite import extract
-from ..rankers import ranker_version
+from ..rankers import Notes, ranker_version
 from ..text.document import Document
 from .enrichment import enrich
 from .keyphrases import rank_keyphrases
@@ -35,6 +35,6 @@ class PaperRanker:
         return rank_keyphrases(document, self._extract(document), model, self._options)
 
     def match_trends(
-        self, videos: Sequence[Video], trends: tuple[Trend, ...], model: PaperModel
-    ) -> list[list[TrendMatch]]:
-        return [enrich(video, trends, model.reader(video), self._options) for video in videos]
+        self, video: Video, trends: tuple[Trend, ...], model: PaperModel, notes: Notes
+    ) -> list[TrendMatch]:
+        return enrich(video, trends, model.reader(video), self._options)

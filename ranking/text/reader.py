@@ -5,9 +5,8 @@ from functools import partial
 from hashlib import blake2b
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Keys, padded, running_total
+from ..arrays import Floats, Ints, Keys, padded, range_sums, running_total
 from .grammar import describe
 from .languages import ENGLISH, stemmer
 from .vectors import meaning_vectors, spelling_vectors
@@ -103,10 +102,7 @@ class Reader:
 
     def phrase_vectors(self, phrases: Ints) -> Floats:
         filled = phrases != BLANK
-        vectors = self.vectors[phrases[filled]]
-        ends = running_total(filled.sum(axis=1))
-        picks = (np.ones(len(vectors), np.float32), np.arange(len(vectors)), ends)
-        return np.asarray(csr_array(picks, shape=(len(phrases), len(vectors))) @ vectors)
+        return range_sums(self.vectors[phrases[filled]], running_total(filled.sum(axis=1)))
 
     def spellings(self, phrases: Ints) -> Keys:
         """Keys of the bare letters, which "Crash Course" shares with #crashcourse."""

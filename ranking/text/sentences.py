@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ class SentenceEncoder:
             ) from None
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        self.vector = lru_cache(maxsize=_TEXTS_KEPT)(self._vector)
+        self._remembered = lru_cache(maxsize=_TEXTS_KEPT)(self._vector)
 
     def _vector(self, text: str) -> Floats:
         """One text a call, since a quantized model's output changes with the other texts in its batch."""
@@ -62,8 +63,15 @@ class SentenceEncoder:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return unit(self._session.run(None, inputs)[0][0].mean(axis=0))
 
+    def noted(self, text: str, note: bytes) -> tuple[Floats, bytes]:
+        """The text's vector, and a note to store. Given that note again, it does not run the network."""
+        mark = blake2b(f"{_REVISION}{text}".encode(errors="replace"), digest_size=8).digest()
+        if not note.startswith(mark):
+            note = mark + self._vector(text).astype("<f2").tobytes()
+        return np.frombuffer(note, "<f2", offset=len(mark)).astype(np.float32), note
+
     def vectors(self, texts: Sequence[str]) -> Floats:
-        return np.array(list(map(self.vector, texts)), np.float32).reshape(-1, DIMENSIONS)
+        return np.array(list(map(self._remembered, texts)), np.float32).reshape(-1, DIMENSIONS)
 
 
 @cache

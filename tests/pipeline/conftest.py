@@ -82,7 +82,7 @@ def calls(app, monkeypatch):
 
     def watch(name, method):
         def watched(self, videos, *rest):
-            seen[name] += [videos] if name == "keyphrases" else videos
+            seen[name] += videos if name == "train" else [videos]
             return method(self, videos, *rest)
 
         monkeypatch.setattr(kind, name, watched)

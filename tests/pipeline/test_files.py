@@ -10,6 +10,7 @@ import sys
 import pytest
 from sqlalchemy import insert, select, update
 from tagtide.ranking.rankers import load_ranker
+from tagtide.ranking.text.sentences import SentenceEncoder
 from tagtide.schema.tables import channels, decisions, models, videos
 from tagtide.workers.context import now, open_context
 from tagtide.workers.merging import remerge
@@ -243,6 +244,26 @@ def test_imported_trends_serve_their_category_and_region(app, on_both):
     app("channels", "set", "--region", "BR")
     assert app.export()["rye"]["trends"] == []
     assert "No trends" in app("show", "rye")
+
+
+def test_new_trends_reuse_a_videos_sentence_vector_until_its_text_changes(app, monkeypatch):
+    encoded, encode = [], SentenceEncoder._vector
+    monkeypatch.setattr(SentenceEncoder, "_vector", lambda *given: encoded.append(given[1]) or encode(*given))
+
+    def import_trends(*searches):
+        app("trends", "import", write_trends(app.folder / "t.csv", searches), "--category", "26")
+
+    import_trends("rye bread")
+    app.backfill([RYE])
+    import_trends("rye flour", "bread knife")
+    assert sum(RYE["title"] in text for text in encoded) == 1
+    renamed = RYE | {"title": "Dark pumpernickel"}
+    app.backfill([renamed])
+    stepwise = app("export")
+    app.set(home=app.folder / "second")
+    import_trends("rye flour", "bread knife")
+    app.backfill([renamed])
+    assert app("export") == stepwise
 
 
 def test_since_gives_videos_with_new_recommendations(app):

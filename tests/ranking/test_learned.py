@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 from tagtide.ranking import Tagger, Transcript, Trend, Video
 
+from bench.training.corpus import as_video
 from tests.ranking.made_up import TALK, cooking_channel, cooking_video, recommended, tags_of
 from tests.support import CHECKOUT
 
@@ -34,10 +35,7 @@ def test_a_new_upload_gets_the_channels_habits(tagger):
 
 def test_a_similar_videos_own_subject_is_not_recommended():
     lines = map(json.loads, (CHECKOUT / "examples/made-up-bakery.jsonl").read_text().splitlines())
-    bakery = [
-        replace(spoken(line["title"], line["transcript"], tags=tuple(line.get("tags", ()))), id=line["id"])
-        for line in lines
-    ]
+    bakery = [as_video({"tags": []} | line) for line in lines]
     pancakes = next(video for video in bakery if "Pancakes" in video.title)
     found = by_tag(Tagger(bakery).suggest(pancakes))
     assert found["sourdough discard"].recommended

@@ -24,7 +24,7 @@ def confidences(options, video, channel=()):
 
 def matches(options, video, trends=TRENDS):
     ranker = load_ranker(options)
-    return ranker.match_trends([video], trends, ranker.train([]))[0]
+    return ranker.match_trends(video, trends, ranker.train([]), {})
 
 
 def test_candidates_are_runs_of_nouns_and_adjectives():

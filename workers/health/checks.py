@@ -118,7 +118,7 @@ def check_ranker(context: Context) -> str:
         ranker = load_ranker(context.settings.ranking)
         video, model = Video(id="check", title="Baking rye bread", language="en"), ranker.train([])
         ranker.keyphrases(video, model)
-        ranker.match_trends([video], (Trend("rye bread", 100),), model)
+        ranker.match_trends(video, (Trend("rye bread", 100),), model, {})
     except (ImportError, OSError) as error:
         raise TagtideError(
             f"`{name}` cannot load ({error}): install what is missing, or reinstall tagtide."

@@ -1,12 +1,12 @@
 """The two branches of ranking and their merge. A branch redoes only the videos whose inputs changed."""
 
 import logging
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, Table, delete, select
+from sqlalchemy import Column, Connection, Table, delete, select
 
 from ...ranking.rankers import load_ranker
 from ...schema.errors import TagtideError
@@ -18,7 +18,7 @@ from ..leases import Lease
 from ..lookup import AnyRow
 from ..merging import load_lists, merge_video, store_merged
 from ..snapshots import Snapshots, load_pool, pool_fingerprint
-from ..sql import fingerprint, upsert
+from ..sql import Values, fingerprint, upsert
 from .models import load_models, model_fingerprint
 
 log = logging.getLogger(__name__)
@@ -35,12 +35,10 @@ def _trend_fingerprint(item: Input, model: str, serving: Sequence[AnyRow]) -> st
     return fingerprint(item.video, model, pool_fingerprint(serving)) if serving else None
 
 
-def _stored_fingerprints(connection: Connection, table: Table, ids: Sequence[str]) -> dict[str, str]:
-    return dict(
-        connection.execute(
-            select(table.c.video_id, table.c.fingerprint).where(table.c.video_id.in_(ids))
-        ).all()
-    )
+def _stored(connection: Connection, column: Column[Any], ids: Sequence[str]) -> dict[str, Any]:
+    video_id = column.table.c.video_id
+    query = select(video_id, column).where(video_id.in_(ids), column.is_not(None))
+    return dict(connection.execute(query).all())
 
 
 def _each(
@@ -59,17 +57,10 @@ def _each(
     return results
 
 
-def _store(
-    lease: Lease,
-    table: Table,
-    lists: Mapping[str, Any],
-    wanted: Mapping[str, str | None],
-    failures: dict[str, str],
-) -> None:
+def _store(lease: Lease, table: Table, rows: Mapping[str, Values], failures: dict[str, str]) -> None:
     with lease.context.write() as connection:
         held = lease.held(connection)
-        rows = [{"video_id": i, "fingerprint": wanted[i], "entries": lists[i]} for i in lists if i in held]
-        upsert(connection, table, rows)
+        upsert(connection, table, [{"video_id": i, **row} for i, row in rows.items() if i in held])
         for video_id, reason in failures.items():
             lease.fail(connection, [video_id], reason)
 
@@ -78,7 +69,7 @@ def rank_keyphrases(lease: Lease) -> None:
     settings = lease.context.settings
     with lease.context.read() as connection:
         inputs = load_inputs(connection, lease.subjects)
-        stored = _stored_fingerprints(connection, keyphrase_lists, lease.subjects)
+        stored = _stored(connection, keyphrase_lists.c.fingerprint, lease.subjects)
         wanted = {i.row.id: keyphrase_fingerprint(i, model_fingerprint(i, settings)) for i in inputs}
         stale = [item for item in inputs if stored.get(item.row.id) != wanted[item.row.id]]
         speech = dict(load_transcripts(connection, stale))
@@ -91,7 +82,8 @@ def rank_keyphrases(lease: Lease) -> None:
         lambda i: ranker.keyphrases(replace(i.video, transcript=speech.get(i.row.id)), models[i.channel.id]),
         failures,
     )
-    _store(lease, keyphrase_lists, lists, wanted, failures)
+    rows = {i: {"fingerprint": wanted[i], "entries": lists[i]} for i in lists}
+    _store(lease, keyphrase_lists, rows, failures)
 
 
 def _serving(connection: Connection, inputs: Sequence[Input]) -> dict[str, list[AnyRow]]:
@@ -101,13 +93,12 @@ def _serving(connection: Connection, inputs: Sequence[Input]) -> dict[str, list[
     return {item.row.id: pools[item.channel.id, item.row.category] for item in inputs}
 
 
-def _pool(lease: Lease, serving: Sequence[AnyRow]) -> tuple[Trend, ...] | None:
-    """None if a snapshot was replaced a moment ago, in which case its videos are queued again."""
-    key = pool_fingerprint(serving)
+def _pool(lease: Lease, key: tuple[str, ...]) -> tuple[Trend, ...]:
+    """Empty if a snapshot was replaced a moment ago, in which case its videos are queued again."""
     if key not in _pools:
         with lease.context.read() as connection:
             if (pool := load_pool(connection, key)) is None:
-                return None
+                return ()
         _pools[key] = pool
         if len(_pools) > _MOST_POOLS:
             _pools.popitem(last=False)
@@ -120,7 +111,8 @@ def match_trends(lease: Lease) -> None:
         if not Snapshots(connection).newest:
             return
         inputs = load_inputs(connection, lease.subjects)
-        stored = _stored_fingerprints(connection, trend_lists, lease.subjects)
+        stored = _stored(connection, trend_lists.c.fingerprint, lease.subjects)
+        notes = _stored(connection, trend_lists.c.note, lease.subjects)
         serving = _serving(connection, inputs)
     wanted = {
         i.row.id: _trend_fingerprint(i, model_fingerprint(i, settings), serving[i.row.id]) for i in inputs
@@ -129,26 +121,18 @@ def match_trends(lease: Lease) -> None:
     if not stale:
         return
     ranker, models = load_ranker(settings.ranking), load_models(lease, stale)
-    groups = defaultdict(list)
-    for item in stale:
-        groups[item.channel.id, item.row.category].append(item)
-    lists: dict[str, Any] = {}
+    # Videos that share a pool go together, so that it is prepared once.
+    keys = {item.row.id: pool_fingerprint(serving[item.row.id]) for item in stale}
+    pools = {key: _pool(lease, key) for key in set(keys.values())}
+    ready = [item for item in stale if item.channel.id in models and pools[keys[item.row.id]]]
     failures: dict[str, str] = {}
-
-    def match(group: Sequence[Input], pool: tuple[Trend, ...]) -> None:
-        model = models[group[0].channel.id]
-        try:
-            found = ranker.match_trends([item.video for item in group], pool, model)
-            lists.update(zip((item.row.id for item in group), found, strict=True))
-        except Exception:
-            lists.update(
-                _each(group, lambda item: ranker.match_trends([item.video], pool, model)[0], failures)
-            )
-
-    for (channel_id, _), group in groups.items():
-        if channel_id in models and (pool := _pool(lease, serving[group[0].row.id])):
-            match(group, pool)
-    _store(lease, trend_lists, lists, wanted, failures)
+    lists = _each(
+        sorted(ready, key=lambda item: (keys[item.row.id], item.channel.id)),
+        lambda i: ranker.match_trends(i.video, pools[keys[i.row.id]], models[i.channel.id], notes),
+        failures,
+    )
+    rows = {i: {"fingerprint": wanted[i], "entries": lists[i], "note": notes.get(i)} for i in lists}
+    _store(lease, trend_lists, rows, failures)
 
 
 def merge_lists(lease: Lease) -> None:

@@ -26,7 +26,7 @@ def rows_at(table: Floats, numbers: Ints) -> Floats:
     """The rows with these numbers, and zeros for -1."""
     if not len(table):
         return np.zeros(numbers.shape + table.shape[1:], table.dtype)
-    rows = table.take(numbers, axis=0)
+    rows = table.take(numbers, axis=0) if table.flags.c_contiguous else table[numbers]  # take would copy it
     rows[numbers < 0] = 0
     return rows
 

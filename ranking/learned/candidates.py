@@ -24,6 +24,8 @@ _TOPICS = 25
 _SUBJECTS = 7
 _OWN_PATTERNS = 14
 _COMMON_PATTERNS = 6
+_VOTE_WORTH = np.array([0 if name == "all" else 0.3 for name in VOTES], np.float32)
+_ASSOCIATION_WORTH = np.full(4, 0.3, np.float32)
 
 
 class Origin(IntEnum):
@@ -134,15 +136,14 @@ def _from_vocabulary(precedent: Precedent) -> Ints:
     memory, profile = precedent.memory, precedent.profile
     if not len(precedent.videos):
         return np.zeros(0, int)
-    said = padded(profile.word_weights / (profile.word_weights.max(initial=0) + 1e-6))
-    coverage = said[places(profile.words, memory.tag_word_keys)]
-    filled = memory.tag_word_keys != 0
-    found = np.all((coverage > 0) | ~filled, axis=1)
+    said = np.zeros(len(memory.words) + 1, np.float32)
+    said[precedent.word_numbers] = profile.word_weights / (profile.word_weights.max(initial=0) + 1e-6)
+    found = memory.tag_words @ (said[:-1] > 0) > 0.99
     promise = (
-        precedent.tag_votes[:, 1:].mean(axis=1) * 3
-        + precedent.associations.sum(axis=1) * 0.3
+        precedent.tag_votes @ _VOTE_WORTH
+        + precedent.associations @ _ASSOCIATION_WORTH
         + np.maximum(memory.tag_vectors @ profile.vector, 0) ** 2 * 0.5
-        + coverage.sum(axis=1) / filled.sum(axis=1) * (0.15 + 0.5 * found)
+        + memory.tag_words @ said[:-1] * (0.15 + 0.5 * found)
     )
     return best((promise + 1e-3) * (precedent.tag_uses > 0), _FROM_VOCABULARY)
 

@@ -328,7 +328,7 @@ class Features:
         """Vectors of: title, text, channel, what sets the video apart, neighbours' tags, own tags."""
         memory, profile, precedent = self._memory, self._profile, self.precedent
         comparable = self._reader.knows_meaning == memory.own_reader.knows_meaning
-        voted = precedent.tag_votes[:, _WORD_VOTES[:2]].T @ memory.tag_vectors
+        voted = precedent.weights[:, _WORD_VOTES[:2]].T @ memory.tagging_vectors
         own = unit(self._reader.phrase_vectors(self._own_phrases))
         channel = np.vstack([memory.centre, profile.vector - memory.centre, voted]) * comparable
         return unit(np.vstack([profile.title_vector, profile.vector, channel, own.sum(axis=0), own]))

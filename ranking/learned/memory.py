@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from ...schema.records import Video
 from ..archive import pack
-from ..arrays import Floats, Ints, Keys, Mask, joined, running_total, unit
+from ..arrays import Floats, Ints, Mask, joined, places, running_total, unit
 from ..doc2vec import ParagraphVectors
 from ..text.languages import video_language
 from ..text.reader import Reader
@@ -113,8 +113,17 @@ class Memory(msgspec.Struct, dict=True):
         return unit(self.own_reader.phrase_vectors(self.tag_phrases))
 
     @cached_property
-    def tag_word_keys(self) -> Keys:
-        return self.own_reader.word_keys(self.tag_phrases[:, :5])
+    def tag_words(self) -> csr_array:
+        """A row for each tag, in which its first five words have equal shares."""
+        numbers = places(self.words, self.own_reader.word_keys(self.tag_phrases[:, :5]))
+        tags, slots = np.nonzero(numbers >= 0)
+        shares = (1 / np.bincount(tags)[tags]).astype(np.float32)
+        return csr_array((shares, (tags, numbers[tags, slots])), shape=(len(numbers), len(self.words)))
+
+    @cached_property
+    def tagging_vectors(self) -> Floats:
+        """For each video, the sum of its tags' vectors."""
+        return np.asarray(self.tag_users.T @ self.tag_vectors)
 
     @cached_property
     def theme_phrases(self) -> Ints:
@@ -162,8 +171,9 @@ class Memory(msgspec.Struct, dict=True):
         return self.title_matrix.T.tocsr()
 
     @cached_property
-    def outcome_matrix(self) -> csr_array:
-        return self.outcomes.matrix(4 * len(self.tag_keys) + 4 * len(self.words)).T
+    def outcome_totals(self) -> Floats:
+        width = 4 * len(self.tag_keys) + 4 * len(self.words)
+        return np.bincount(self.outcomes.columns, minlength=width).astype(np.float32)
 
     @cached_property
     def kernel(self) -> Floats:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
 from ..arrays import Floats, Ints, Mask, best, places, unit
@@ -132,12 +133,12 @@ class Precedent:
 
     def _ridge(self, similarity: Floats) -> Floats:
         """Kernel ridge regression, which discounts neighbours that only repeat each other."""
-        near = np.argsort(-similarity, kind="stable")[:_RIDGE_VIDEOS]
+        near = np.sort(np.argsort(-similarity, kind="stable")[:_RIDGE_VIDEOS])
         videos = self.videos[near]
-        kernel = self.memory.kernel[videos].take(videos, axis=1)
+        kernel = self.memory.kernel.take(videos[:, None] * len(self.visible) + videos)
         kernel.flat[:: len(near) + 1] += _RIDGE_PENALTY
         weights = np.zeros(len(similarity), np.float32)
-        weights[near] = np.linalg.solve(kernel, similarity[near])
+        weights[near] = cho_solve(cho_factor(kernel.T, overwrite_a=True), similarity[near])
         return np.asarray(weights + (1 - weights.sum()) / len(weights))
 
     @cached_property
@@ -192,7 +193,9 @@ class Precedent:
     @cached_property
     def outcomes(self) -> tuple[Floats, Floats]:
         """For tags and words: how often each was in the text, and then used; in the title, and then used."""
-        counts = self.memory.outcome_matrix @ self.visible.astype(np.float32)
+        counts = self.memory.outcome_totals.copy()
+        for hidden in np.flatnonzero(self.memory.tagged & ~self.visible).tolist():
+            counts[self.memory.outcomes.row(hidden)] -= 1
         split = 4 * len(self.memory.tag_keys)
         return counts[:split].reshape(4, -1).T, counts[split:].reshape(4, -1).T
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, after, look_up, places
+from ..arrays import Floats, Ints, Mask, after, look_up, places, rows_at
 from ..text.document import Document
 from ..text.grammar import Role
 from ..text.words import BLANK, Case, Gap
@@ -89,12 +89,13 @@ def borrowed(scored: SecondRound) -> Mask:
     """Has a word that this video lacks, and that the channel has only ever tagged where a video had it."""
     first, phrases = scored.first, scored.candidates.phrases
     precedent, reader = first.precedent, first.reader
-    uses = np.rint(precedent.word_votes[:, VOTES.index("all")] * len(precedent.videos))
-    literal = precedent.memory.words[(uses > 0) & (precedent.outcomes[1][:, 1] >= uses)]
     keys = reader.word_keys(phrases)
+    known = places(precedent.memory.words, keys)
+    uses = np.rint(rows_at(precedent.word_votes[:, VOTES.index("all")], known) * len(precedent.videos))
+    literal = (uses > 0) & (rows_at(precedent.outcomes[1][:, 1], known) >= uses)
     had = np.union1d(precedent.profile.words, reader.word_keys(first.own_phrases))
     content = reader.grammar[phrases][..., 0] != Role.FUNCTION
-    return np.asarray((content & (places(literal, keys) >= 0) & (places(had, keys) < 0)).any(axis=1))
+    return np.asarray((content & literal & (places(had, keys) < 0)).any(axis=1))
 
 
 def _stuttered(scored: SecondRound) -> Mask:

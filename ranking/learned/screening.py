@@ -43,7 +43,7 @@ def _misheard(scored: SecondRound) -> Mask:
     )
     rows = np.setdiff1d(scored.candidates.phrases, written)
     roles, zipf, letters = reader.grammar[rows].T
-    rows = rows[(zipf < _UNKNOWN_ZIPF) & (letters > 3) & (roles != Role.NUMBER)]
+    rows = rows[(zipf < _UNKNOWN_ZIPF) & (letters > 2) & (roles != Role.NUMBER)]
     keys = reader.word_keys(rows)
     spoken = places(first.precedent.profile.words, keys) >= 0
     never_written = ~look_up(memory.words, memory.word_videos, keys)[:, :2].any(axis=1)
@@ -56,8 +56,14 @@ def _misheard(scored: SecondRound) -> Mask:
     written = np.unique(written)
     _, written_zipf, written_letters = reader.grammar[written].T
     names = [words[row] for row in written[(written_zipf < 4.2) & (written_letters > 3)].tolist()]
-    misheard = [row for row in suspects.tolist() if _garbles(words[row], names)]
-    return np.asarray(np.isin(scored.candidates.phrases, misheard).any(axis=1))
+    misheard = [row for row in suspects.tolist() if len(words[row]) > 3 and _garbles(words[row], names)]
+    # A name may also be heard as two words: "chat gbt". Spelled right, it is a variant worth having.
+    phrases = scored.candidates.phrases
+    for head, tail in phrases[np.isin(phrases[:, 1], suspects) & (phrases[:, 2] == BLANK), :2].tolist():
+        whole = words[head] + words[tail]
+        if whole.isalpha() and whole not in names and words[head] not in names and _garbles(whole, names):
+            misheard.append(tail)
+    return np.asarray(np.isin(phrases, misheard).any(axis=1))
 
 
 def _garbles(word: str, names: list[str]) -> bool:

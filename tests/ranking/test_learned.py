@@ -131,6 +131,13 @@ def test_the_titles_spelling_beats_a_misheard_name():
     assert "kubernetis" not in " ".join(found).lower()
 
 
+def test_a_name_that_is_misheard_as_two_words_is_no_tag():
+    video = spoken("I tested ChatGPT", "So chat gbt wrote a poem. Then Chad gbt drew a map. " * 8)
+    found = tags_of(Tagger().suggest(video))
+    assert "chatgpt" in found[:3]
+    assert "gbt" not in " ".join(found)
+
+
 def test_names_keep_their_capitals_and_shouting_does_not():
     video = spoken(
         "AMAZING SOURDOUGH in San Francisco on an iPhone", "We buy sourdough in San Francisco. " * 4

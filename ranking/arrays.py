@@ -18,8 +18,9 @@ def places(sorted_keys: Keys, keys: Keys) -> Ints:
     """Where each key stands in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(keys.shape, -1)
-    found = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[found] == keys, found, -1)
+    found = sorted_keys.searchsorted(keys)
+    found[sorted_keys.take(found, mode="clip") != keys] = -1
+    return found
 
 
 def rows_at(table: Floats, numbers: Ints) -> Floats:

@@ -14,9 +14,9 @@ _SOUNDS_IN_ROUND_BRACKETS = (
     r"|risos|rires|lachen|gelächter|risate|музыка|смех|аплодисменты|音楽|拍手|笑い?|音乐|掌声|笑声|음악|박수|웃음"
     r"|संगीत|तालियाँ|हँसी|موسيقى|تصفيق|ضحك)(?: \w+){0,2}"
 )
-_NOT_SPEECH = re.compile(
-    rf"\[[^\[\]\n]{{1,60}}\]|[(（]{_SOUNDS_IN_ROUND_BRACKETS}[)）]|[♪♫♬]+|>>+", re.IGNORECASE
-)
+# Each branch opens with one literal, so that `re` can skip to the next of them.
+_IN_ROUND_BRACKETS = rf"(?i:{_SOUNDS_IN_ROUND_BRACKETS})[)）]"
+_NOT_SPEECH = re.compile(rf"\[[^\[\]\n]{{1,60}}\]|\({_IN_ROUND_BRACKETS}|（{_IN_ROUND_BRACKETS}|♪|♫|♬|>>+")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？।]")
 _QUOTE_REACH = 110
 

@@ -50,6 +50,7 @@ def evaluate_file(
     path: Path, test_share: float, options: RankingOptions, report: Callable[[int, int], None]
 ) -> Evaluation:
     """`report` is told how many of how many steps are done."""
+    missing = missing_baselines()  # first, since one that is installed may fail to load
     trials = [Trial(videos, test_share, options) for videos in _channels(path)]
     tasks: tuple[Task, ...] = get_args(Task)
     done, total = 0, len(tasks) * sum(map(len, trials))
@@ -70,4 +71,4 @@ def evaluate_file(
         task: Scores(len(videos), {name: average([video[name] for video in videos]) for name in videos[0]})
         for task, videos in results.items()
     }
-    return Evaluation(scores, missing_baselines())
+    return Evaluation(scores, missing)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ..text.document import NEGATIONS
 from ..text.words import UNSPACED
 
 SLOT = "\x1f"
@@ -57,7 +58,8 @@ def patterns_in(
             end -= 1
         if start < end and 0 < count - (end - start) <= _LONGEST_ADDITION:
             head, tail = tag[: spans[start][0]], tag[spans[end - 1][1] :]
-            if all(
+            negates = head.lower().rstrip().rpartition(" ")[2] in NEGATIONS.split()
+            if not negates and all(
                 side == "" or side.replace(" ", "").isalnum() or not side.isascii() for side in (head, tail)
             ):
                 yield f"{head}{SLOT}{tail}".lower()

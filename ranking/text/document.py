@@ -25,6 +25,7 @@ _LINK = re.compile(
     re.ASCII,
 )
 LINK_MARK = "\x01"
+NEGATIONS = "no non anti"
 _ELIDING = {"fr", "it", "ca"}  # l'histoire
 _BEFORE_VERBS = "to will can could would should must may might i we you they he she ll don't can't"
 _BEFORE_NOUNS = "the a an my your our their his its of"
@@ -129,11 +130,17 @@ class Document:
         return np.asarray(self.occurrences.packed.searchsorted(keys[:, None] | edges))
 
     @cached_property
+    def _negated(self) -> Mask:
+        """Where a phrase would say the opposite of the text: the "knead bread" of "no-knead bread"."""
+        widest = Gap.SPACE if self.reader.language == ENGLISH else Gap.HYPHEN
+        return np.asarray(before(self.says(NEGATIONS)) & (self.gaps <= widest))
+
+    @cached_property
     def well_formed(self) -> Mask:
         """The occurrences that could be a tag: whole words, with no function word at either end."""
         _, starts, lengths = self.occurrences
         lasts = starts + lengths - 1
-        opens = self.can_start & self.content
+        opens = self.can_start & self.content & ~self._negated
         # A title's clause may open with one: "How to knit", "Los Tigres del Norte".
         asks = self.says("how what")
         opens_longer = opens | self._in_title & ((self.gaps >= Gap.BREAK) | asks)
@@ -157,7 +164,7 @@ class Document:
         return spans(self.words, starts, lengths)
 
     def written(self, start: int, length: int) -> str:
-        return self.text[self.starts[start] : self.ends[start + length - 1]]
+        return self.text[self.starts[start] : self.ends[start + length - 1]].replace("\xa0", " ")
 
 
 def _unlinked(text: str) -> str:

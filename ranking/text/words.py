@@ -19,7 +19,8 @@ _TEXTS_KEPT = 1_200
 _LETTER = r"\p{L}\p{N}"
 _WORD = rf"[{_LETTER}][{_LETTER}\p{{M}}\u200c\u200d--\ufe0f\u20e3]*+(?:['’]t\b|\+\+|(?<=\p{{L}})[+#](?!\w))?"
 # A piece is a word with all that stands before it. Pieces repeat, so each is taken apart only once.
-_PIECE = regex.compile(rf"\G[^{_LETTER}]*+{_WORD}", regex.VERSION1)
+# Most are a plain word between spaces, which is matched without looking up Unicode properties.
+_PIECE = regex.compile(rf"\G(?: [a-z]++(?= )|[^{_LETTER}]*+{_WORD})", regex.VERSION1)
 _SEPARATOR = regex.compile(rf"[^{_LETTER}]*")
 UNSPACED = regex.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
 _SENTENCE_MARKS = frozenset(".!?\n\r。！？।|")

@@ -88,6 +88,21 @@ def test_a_headline_is_recased_as_a_whole(title, expected):
     assert expected in [found.tag for found in Tagger().suggest(Video(id="a", title=title, language="en"))]
 
 
+def test_a_phrase_is_not_parted_from_its_negation():
+    loaf = Video(id="loaf", title="No-Knead Bread", language="en", tags=("no knead bread",))
+    assert "knead bread" not in tags_of(Tagger().suggest(replace(loaf, tags=())))
+    assert "no-knead bread" in tags_of(Tagger().suggest(replace(loaf, tags=())), 3)
+    assert "no banana bread" not in tags_of(Tagger([loaf]).suggest(spoken("Banana bread", TALK["bread"])))
+
+
+def test_no_break_spaces_change_nothing():
+    video = Video(
+        id="new", title="Chewy Pretzel Knots", description="Bake pretzel knots at home.", language="en"
+    )
+    pasted = replace(video, title=video.title.replace(" ", "\xa0"))
+    assert Tagger().suggest(pasted) == Tagger().suggest(video)
+
+
 def test_a_stutter_is_no_tag():
     video = spoken("Street food", "The vendors vendors sell noodles. Those vendors vendors work late. " * 9)
     assert "vendors vendors" not in tags_of(Tagger().suggest(video))

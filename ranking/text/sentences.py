@@ -17,7 +17,7 @@ DIMENSIONS = 384
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the shipped weights were fitted to this one
 _NETWORK, _VOCABULARY = "onnx/model_quantized.onnx", "tokenizer.json"
-_MOST_TOKENS = 48
+_MOST_TOKENS = 32  # more cost time and match no better
 _TEXTS_KEPT = 10_000
 
 
@@ -65,7 +65,7 @@ class SentenceEncoder:
 
     def noted(self, text: str, note: bytes) -> tuple[Floats, bytes]:
         """The text's vector, and a note to store. Given that note again, it does not run the network."""
-        mark = blake2b(f"{_REVISION}{text}".encode(errors="replace"), digest_size=8).digest()
+        mark = blake2b(f"{_REVISION}{_MOST_TOKENS}{text}".encode(errors="replace"), digest_size=8).digest()
         if not note.startswith(mark):
             note = mark + self._vector(text).astype("<f2").tobytes()
         return np.frombuffer(note, "<f2", offset=len(mark)).astype(np.float32), note

@@ -132,8 +132,10 @@ class Document:
     @cached_property
     def _negated(self) -> Mask:
         """Where a phrase would say the opposite of the text: the "knead bread" of "no-knead bread"."""
-        widest = Gap.SPACE if self.reader.language == ENGLISH else Gap.HYPHEN
-        return np.asarray(before(self.says(NEGATIONS)) & (self.gaps <= widest))
+        joined = self.gaps <= (Gap.SPACE if self.reader.language == ENGLISH else Gap.HYPHEN)
+        negated = before(self.says(NEGATIONS)) & joined
+        lone_adjective = negated & (self.roles == Role.ADJECTIVE) & (self.gaps == Gap.SPACE)
+        return np.asarray(negated | before(lone_adjective) & joined)  # "no special flour"
 
     @cached_property
     def well_formed(self) -> Mask:

@@ -92,6 +92,8 @@ def test_a_phrase_is_not_parted_from_its_negation():
     loaf = Video(id="loaf", title="No-Knead Bread", language="en", tags=("no knead bread",))
     assert "knead bread" not in tags_of(Tagger().suggest(replace(loaf, tags=())))
     assert "no-knead bread" in tags_of(Tagger().suggest(replace(loaf, tags=())), 3)
+    cake = spoken("Almond cake", "This almond cake needs no special flour blends. " * 3)
+    assert "flour blends" not in tags_of(Tagger().suggest(cake))
     assert "no banana bread" not in tags_of(Tagger([loaf]).suggest(spoken("Banana bread", TALK["bread"])))
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+from statistics import fmean
 
 import pytest
 from msgspec.structs import replace
@@ -13,6 +14,12 @@ from tests.support import CHECKOUT
 @pytest.fixture(scope="module")
 def tagger():
     return Tagger(cooking_channel())
+
+
+@pytest.fixture(scope="module")
+def bakery():
+    lines = (CHECKOUT / "examples/made-up-bakery.jsonl").read_text(encoding="utf-8").splitlines()
+    return [as_video({"tags": []} | line) for line in map(json.loads, lines)]
 
 
 def by_tag(suggestions):
@@ -33,9 +40,7 @@ def test_a_new_upload_gets_the_channels_habits(tagger):
     assert found["cooking"].standing
 
 
-def test_a_similar_videos_own_subject_is_not_recommended():
-    lines = map(json.loads, (CHECKOUT / "examples/made-up-bakery.jsonl").read_text().splitlines())
-    bakery = [as_video({"tags": []} | line) for line in lines]
+def test_a_similar_videos_own_subject_is_not_recommended(bakery):
     pancakes = next(video for video in bakery if "Pancakes" in video.title)
     found = by_tag(Tagger(bakery).suggest(pancakes))
     assert found["sourdough discard"].recommended
@@ -162,13 +167,16 @@ def test_names_keep_their_capitals_and_shouting_does_not():
     assert {"San Francisco", "iPhone", "sourdough"} <= {found.tag for found in Tagger().suggest(video)}
 
 
-def test_unpunctuated_captions_give_about_the_same_tags():
-    text = f"Today we make challah. {TALK['bread']} Braid the challah and brush it with egg wash. " * 3
-    plain = re.sub(r"[.,]", "", text).lower()
-    first, second = (
-        set(tags_of(Tagger().suggest(spoken("Challah bread", words)), 10)) for words in (text, plain)
-    )
-    assert len(first & second) >= 7
+def test_unpunctuated_captions_give_about_the_same_tags(bakery):
+    tagger, shared = Tagger(), []
+    for video in bakery:
+        plain = Transcript(re.sub(r"[.,!?;:]", "", video.transcript.text).lower())
+        first, second = (
+            set(tags_of(tagger.suggest(replace(video, tags=(), transcript=speech)), 10))
+            for speech in (video.transcript, plain)
+        )
+        shared.append(len(first & second))
+    assert fmean(shared) >= 8
 
 
 def test_a_subject_late_in_a_long_stream_is_found():

@@ -65,7 +65,7 @@ def test_evidence_is_linked_and_stays_text(page, visit):
         "href", f"https://www.youtube.com/watch?v={RYE}&t=75s"
     )
     expect(page.locator(".suggestion").first).to_contain_text("a top search")
-    page.locator(".similar a").click()
+    page.locator("a.similar").click()
     expect(page.locator("h1")).to_have_text(f"={MARKUP}")
     expect(page.locator("main img")).to_have_count(0)
 

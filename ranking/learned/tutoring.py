@@ -22,7 +22,9 @@ _PARTS = 3
 _FEWEST_TAGGED = 6
 _FIRST_LESSONS, _FURTHER_SHARE, _MOST_LESSONS = 60, 0.55, 900
 _PARTLY_TAGGED_EVERY = 4
-_STEPS_A_LESSON, _MOST_STEPS = 1.6, 900
+# A few lessons are soon learned by heart, while many bear being gone through more often.
+_STEPS_A_LESSON, _LESSONS_FOR_A_FURTHER_STEP = 1.6, 450
+_NOISE, _DECAY = 0.1, 0.1
 _RATE = 1.8e-3
 _BATCH = 256
 
@@ -56,9 +58,11 @@ def tutor(memory: Memory, videos: Sequence[Video], weights: Weights) -> list[Net
     ]
     parts = np.repeat([_part(video.id) for video in chosen], [len(lesson.labels) for lesson in lessons])
     examples, shipped = Examples.stack(lessons), weights.networks.tended
-    steps = min(int(_STEPS_A_LESSON * len(lessons)), _MOST_STEPS)
+    steps = int(len(lessons) * (_STEPS_A_LESSON + len(lessons) / _LESSONS_FOR_A_FURTHER_STEP))
     return [
-        shipped.fitted(examples, rows, steps=steps, rate=_RATE, batch=_BATCH) if len(rows) else shipped
+        shipped.fitted(examples, rows, steps=steps, rate=_RATE, batch=_BATCH, decay=_DECAY, noise=_NOISE)
+        if len(rows)
+        else shipped
         for rows in (np.flatnonzero(parts != part) for part in range(_PARTS))
     ]
 

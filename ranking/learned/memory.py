@@ -21,6 +21,7 @@ from ..text.words import WordTable, word_table
 from .network import Network
 
 _FEWEST_FOR_STANDING = 4
+_STRIP = 256
 
 
 class Rows(msgspec.Struct, array_like=True):
@@ -177,13 +178,17 @@ class Memory(msgspec.Struct, dict=True):
 
     @cached_property
     def kernel(self) -> Floats:
-        """The similarity of every two videos."""
+        """The similarity of every two videos, in strips, since its parts are several times its size."""
         paragraphs = self.paragraphs.vectors if self.paragraphs else None
-        return blend(
-            (self.term_matrix @ self.term_matrix.T).toarray(),
-            self.centred_vectors @ self.centred_vectors.T,
-            None if paragraphs is None else paragraphs @ paragraphs.T,
-        )
+        kernel = np.empty((len(self.ids), len(self.ids)), np.float32)
+        for start in range(0, len(kernel), _STRIP):
+            rows = slice(start, start + _STRIP)
+            kernel[rows] = blend(
+                (self.term_matrix[rows] @ self.term_matrix.T).toarray(),
+                self.centred_vectors[rows] @ self.centred_vectors.T,
+                None if paragraphs is None else paragraphs[rows] @ paragraphs.T,
+            )
+        return kernel
 
 
 def is_standing(uses: Floats, tagged_videos: int) -> Mask:

@@ -17,7 +17,7 @@ from ..text.languages import channel_language, video_language
 from ..text.reader import KEY_MASK, PHRASE_WIDTH, Reader, spans
 from ..text.vectors import DIMENSIONS
 from ..text.words import BLANK, word_table
-from ..training_set import MOST_TRAINING_CHARACTERS
+from ..training_set import MOST_TRAINING_CHARACTERS, training_reach
 from .advertising import find_footer
 from .memory import Memory, Rows, channel_rarity
 from .patterns import patterns_in
@@ -224,9 +224,10 @@ def remember(videos: Sequence[Video], version: str) -> Memory:
     own_reader = Reader(table, language, language)
     vocabulary, themes, readings = Vocabulary(videos, own_reader), _Themes(), []
     footer = find_footer(Document(video, own_reader, 0) for video in videos if video.description)
+    reach = training_reach([len(video.transcript.text) for video in videos if video.transcript])
     for video in videos:
         reader = Reader(table, video_language(video, language), language)
-        profile = Profile(Document(video, reader, MOST_TRAINING_CHARACTERS), footer)
+        profile = Profile(Document(video, reader, reach), footer)
         readings.append(_read(profile, vocabulary, reader.knows_meaning == own_reader.knows_meaning))
         themes.add(profile)
 

@@ -8,7 +8,7 @@ from tagtide.ranking import RankingOptions
 from tagtide.ranking.learned.network import Examples, Network, chance
 from tagtide.ranking.rankers import load_ranker
 from tagtide.ranking.topics import main_topics
-from tagtide.ranking.training_set import MOST_TRAINING_VIDEOS, choose_training_set
+from tagtide.ranking.training_set import MOST_TRAINING_VIDEOS, choose_training_set, training_reach
 from tagtide.schema.errors import UnreadableModelError
 
 from tests.ranking.made_up import cooking_channel, cooking_video
@@ -90,3 +90,9 @@ def test_main_topics_are_shared_subjects_and_not_the_channels_name():
     topics = main_topics(cooking_channel(), 3)
     assert topics[0] == "cooking"
     assert "tin spoon kitchen" not in topics
+
+
+def test_training_reads_less_of_each_transcript_only_when_there_is_too_much():
+    assert training_reach([500_000] * 100) == 90_000
+    assert 7_500 < training_reach([500_000] * 3000) <= 25_000_000 // 3000
+    assert training_reach([1_000] * 2900 + [500_000] * 100) == 90_000
